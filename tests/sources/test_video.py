@@ -129,3 +129,12 @@ def test_a_video_that_lost_its_index_says_so(tmp_path):
 def test_an_oversized_video_is_refused(tmp_path):
     with pytest.raises(ActspotError, match="limit of 8192x8192"):
         open_source(write_video(tmp_path / "a.mkv", 1, (9000, 16), "ffv1"))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.avi"])
+def test_tags_that_are_not_utf8_do_no_harm(tmp_path, name):
+    path = write_video(tmp_path / name, prepare=lambda stream: stream.container.metadata.update(title="caf??"))
+    assert b"caf??" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"caf??", b"caf\xe9\xff"))
+    with open_source(path) as source:
+        assert len(list(source)) == 24

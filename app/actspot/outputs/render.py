@@ -88,7 +88,7 @@ def check_render_target(path: Path) -> None:
 
 def is_rendered(path: Path) -> bool:
     try:
-        with av.open(f"file:{path}", format="mp4", metadata_errors="ignore") as video:
+        with av.open(f"file:{path}", format="mp4") as video:
             return video.metadata.get("comment") == MARK
     except av.FFmpegError:
         return False

@@ -23,7 +23,7 @@ _OPTIONS["correct_ts_overflow"] = "0"  # it takes a clock that starts again for 
 
 def open_container(path: Path, name: str) -> InputContainer:
     try:
-        container = av.open(f"file:{path.absolute()}", options=dict(_OPTIONS), metadata_errors="replace")
+        container = av.open(f"file:{path.absolute()}", options=dict(_OPTIONS))
     except EOFError as error:
         raise no_frames(name) from error
     except (FileNotFoundError, PermissionError) as error:

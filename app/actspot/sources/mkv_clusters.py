@@ -84,7 +84,7 @@ class Clusters:
         options = {"max_pixels": str(MAX_PIXELS), "probesize": "32"}  # the tracks are known by now
         with self._path.open("rb", buffering=0) as file:
             spliced = _Spliced(file, self.first.offset, cluster.offset)
-            with av.open(spliced, "r", "matroska", options, metadata_errors="replace") as container:
+            with av.open(spliced, "r", "matroska", options) as container:
                 if sum(stream.type != "attachment" for stream in container.streams) != tracks:
                     raise EOFError  # an editor has moved the list of tracks to the end
                 yield container
