@@ -88,7 +88,7 @@ def test_the_shipped_model_is_named_and_any_other_is_copied(path):
 
 
 def test_a_file_of_format_1_still_works():
-    kept = load_model(Path(__file__).with_name("format_1.actspot"))
+    kept = load_model(Path(__file__).parents[1] / "golden/taught_format_1.actspot")
     assert actions(kept, doing("zigzag", "t_pose", seed=9)) == ["zigzag", "t_pose"]
 
 
