@@ -20,9 +20,9 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CHECK_LIBRARIES = """
-import sys, actspot, actspot.system_libraries
+import sys, actspot, actspot.core.system_libraries
 try:
-    actspot.system_libraries.check_for_tests()
+    actspot.core.system_libraries.check_for_tests()
 except actspot.ActspotError as error:
     sys.exit(str(error))
 """

@@ -28,19 +28,19 @@ import numpy as np
 import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 
-from actspot.gui.main import application
-from actspot.gui.presenters.meter import Meter
-from actspot.gui.presenters.opener import Hardware
-from actspot.gui.presenters.scene import Scene
-from actspot.gui.presenters.session import Request
-from actspot.gui.window import MainWindow
-from actspot.pipeline import Analyser
-from actspot.records import Analysis, Frame
+from actspot.core.records import Frame, FrameResult
+from actspot.desktop.main import application
+from actspot.desktop.presenters.meter import FrameRateMeter
+from actspot.desktop.presenters.scene import Scene
+from actspot.desktop.presenters.session import SourceRequest
+from actspot.desktop.presenters.source_opener import SourceAccess
+from actspot.desktop.window import MainWindow
+from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import Source, SourceInfo, StreamInfo
-from actspot.sources.decoding import PictureDecoder
+from actspot.sources.decoding import ImageDecoder
+from actspot.sources.mkv.recorder import Recorder
 from actspot.sources.opening import open_source
 from actspot.sources.paced import PacedSource
-from actspot.sources.recorder import Recorder
 
 FPS, FRAMES = 30, 150
 COLOR, DEPTH = StreamInfo(1280, 720, FPS), StreamInfo(640, 576, FPS)
@@ -48,49 +48,49 @@ CAMERAS = {"webcam": "webcam, 720p", "kinect": "640x576 depth with 720p colour"}
 FIRST_FRAME = """
 import os, sys
 from actspot.cli.main import main
-from actspot.gui.presenters.meter import Meter
+from actspot.desktop.presenters.meter import Meter
 Meter.painted = lambda meter, scene, now: scene.pictures and os._exit(42)
 main(sys.argv[1:])
 """
 
 
-class Bench(Hardware):
+class Bench(SourceAccess):
     """Cameras that play from memory, so that reading them costs what reading a camera does."""
 
     def __init__(self, video: Path) -> None:
         import cv2
 
         with open_source(video) as source:
-            pictures = (cv2.resize(frame.color[..., ::-1], (1280, 720)) for frame in islice(source, FRAMES))
-            self.jpegs = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in pictures]
+            images = (cv2.resize(frame.color[..., ::-1], (1280, 720)) for frame in islice(source, FRAMES))
+            self.jpegs = [cv2.imencode(".jpg", image)[1].tobytes() for image in images]
         with open_source("demo") as demo:
             self.depths = [np.pad(frame.depth, ((48, 48), (0, 0)), "edge") for frame in islice(demo, len(self.jpegs))]
-            lens = next(iter(demo)).lens
-        self.lens = replace(lens, height=DEPTH.height, cy=lens.cy + 48)
+            intrinsics = next(iter(demo)).intrinsics
+        self.intrinsics = replace(intrinsics, height=DEPTH.height, cy=intrinsics.cy + 48)
 
-    def open(self, request: Request) -> Source:
+    def open(self, request: SourceRequest) -> Source:
         return PacedSource(Clip(self, request.spec), loop=True) if request.spec in CAMERAS else super().open(request)
 
 
 class Clip(Source):
     def __init__(self, bench: Bench, kind: str) -> None:
-        self._bench, self._decoder = bench, PictureDecoder("mjpeg")
+        self._bench, self._decoder = bench, ImageDecoder("mjpeg")
         self.info = SourceInfo(kind, kind, False, len(bench.jpegs) / FPS, DEPTH if kind == "kinect" else None, COLOR)
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         for index, (jpeg, depth) in enumerate(zip(self._bench.jpegs, self._bench.depths, strict=True)):
             frame = Frame(index / FPS, load_color=partial(self._decoder.color, jpeg), jpeg=jpeg)
-            yield replace(frame, load_depth=depth.copy, lens=self._bench.lens) if self.info.depth else frame
+            yield replace(frame, load_depth=depth.copy, intrinsics=self._bench.intrinsics) if self.info.depth else frame
 
     def close(self) -> None:
         pass
 
 
-class FlushedMeter(Meter):
+class FlushedMeter(FrameRateMeter):
     """Stops the clock once Qt has handed the painted window to the display server."""
 
     def painted(self, scene: Scene, now: float) -> None:
-        QTimer.singleShot(0, lambda: Meter.painted(self, scene, time.monotonic()))
+        QTimer.singleShot(0, lambda: FrameRateMeter.painted(self, scene, time.monotonic()))
 
 
 def run_until(condition: Callable[[], object], seconds: float = 120, required: bool = True) -> None:
@@ -122,17 +122,17 @@ def app_window(bench: Bench, folder: Path) -> Iterator[MainWindow]:
 
 
 def show(window: MainWindow, spec: str, recognised: bool = True) -> None:
-    workspace, stage = window.workspace, window.player.stage
-    workspace.open(Request(spec))
-    run_until(lambda: workspace.session and stage.scene.pictures and stage.scene.info is workspace.session.info)
+    workspace, video_view = window.workspace, window.player.video_view
+    workspace.open(SourceRequest(spec))
+    run_until(lambda: workspace.session and video_view.scene.images and video_view.scene.info is workspace.session.info)
     if recognised:
-        run_until(lambda: not stage.scene.busy)
+        run_until(lambda: not video_view.scene.busy)
 
 
 def watch(window: MainWindow, seconds: float) -> tuple[float, np.ndarray, float]:
     """Frames a second, each measurement's delay in ms, and the cores used."""
     run_for(2)
-    meter = window.player.stage.meter = FlushedMeter(inf)
+    meter = window.player.video_view.meter = FlushedMeter(inf)
     began, used = time.monotonic(), time.process_time()
     run_for(seconds)
     elapsed = time.monotonic() - began
@@ -150,13 +150,13 @@ def live(window: MainWindow, seconds: float) -> None:
 
 
 def slow(window: MainWindow, seconds: float) -> None:
-    process = Analyser.process
+    process = Pipeline.process
 
-    def laboured(analyser: Analyser, frame: Frame) -> Analysis:
+    def laboured(pipeline: Pipeline, frame: Frame) -> FrameResult:
         time.sleep(0.15)
-        return process(analyser, frame)
+        return process(pipeline, frame)
 
-    with patch.object(Analyser, "process", laboured):
+    with patch.object(Pipeline, "process", laboured):
         show(window, "kinect")
         rate, delays, _ = watch(window, seconds)
     thirds = ", ".join(f"{np.median(third):.0f}" for third in np.array_split(delays, 3))
@@ -181,8 +181,8 @@ def seek(window: MainWindow, specs: list[str]) -> None:
         show(window, spec)
         file, times, chance = window.workspace.file, [], random.Random(0)
         file.player.play(False)
-        meter = window.player.stage.meter = FlushedMeter(inf)
-        window.player.stage.update()
+        meter = window.player.video_view.meter = FlushedMeter(inf)
+        window.player.video_view.update()
         run_for(0.3)
         for _ in range(20):
             meter.frames.clear()

@@ -16,13 +16,13 @@ import numpy as np
 
 import actspot
 from actspot.features.body_grid import BodyGrid
-from actspot.features.motion_picture import SIDE
-from actspot.model_file import load_model
-from actspot.people.landmarker import Landmarker, Weights, Window
-from actspot.people.silhouettes import SilhouetteTracker
-from actspot.recognition.networks import Networks
-from actspot.recognition.scorer import Scorer, Sighting
-from actspot.recognition.sessions import session
+from actspot.features.motion_image import SIDE
+from actspot.model.file import load_model
+from actspot.recognition.neural.networks import Networks
+from actspot.recognition.neural.scorer import KeypointSequence, Scorer
+from actspot.recognition.onnx_session import open_session
+from actspot.tracking.depth.tracker import SilhouetteTracker
+from actspot.tracking.pose.landmarker import Landmarker, PoseWeights, Roi
 from actspot.training.papers.cnn import RaoNetwork, network_graph
 
 TICKS, ROUNDS = 20, 7
@@ -32,7 +32,7 @@ def demo_silhouettes(networks):
     tracker = SilhouetteTracker(networks.likeness)
     with actspot.open("demo") as source:
         for frame in islice(source, 0, None, 2):
-            yield from (found.points for found in tracker.update(frame.depth, frame.lens, frame.up, 1))
+            yield from (found.points for found in tracker.update(frame.depth, frame.intrinsics, frame.up, 1))
 
 
 def main():
@@ -41,34 +41,34 @@ def main():
     parser.add_argument("model", type=Path, nargs="?")
     args = parser.parse_args()
     with actspot.open(args.video) as source:
-        pictures = [frame.color for frame in islice(source, TICKS)]
-    networks, weights = Networks(load_model(args.model)), Weights(None)
+        images = [frame.color for frame in islice(source, TICKS)]
+    networks, weights = Networks(load_model(args.model)), PoseWeights(None)
     silhouettes = list(islice(demo_silhouettes(networks), 30, 30 + TICKS))
     landmarker = Landmarker(weights, follows=True)
-    poses = [landmarker.find(picture, Window.covering(picture)) for picture in pictures]
+    poses = [landmarker.find(image, Roi.covering(image)) for image in images]
     if len(poses) < TICKS or not all(poses):
         parser.error(f"someone must be in view for the first {TICKS} frames")
     grid, depth_scorer, pose_scorer = BodyGrid(), Scorer(networks), Scorer(networks)
-    cnn = session(network_graph(RaoNetwork(27)))
+    cnn = open_session(network_graph(RaoNetwork(27)))
     motion = np.random.default_rng(0).uniform(0, 255, (1, SIDE, SIDE)).astype(np.float32)
 
     def depth_branch(tick):
         """From a silhouette's points to probabilities."""
-        body = networks.read_body(grid.push(silhouettes[tick]))
-        depth_scorer.push(Sighting((grid.centre + body.joints)[None], body.visible[None], body.logits[None]), None)
+        body = networks.run_edmm(grid.push(silhouettes[tick]))
+        depth_scorer.push(
+            KeypointSequence((grid.centre + body.joints)[None], body.visible[None], body.logits[None]), None
+        )
 
     def pose_branch(tick):
         joints = np.zeros((1, 13, 3), np.float32)
         joints[0, :, :2] = poses[tick].pixels * (1, -1)
-        pose_scorer.push(None, Sighting(joints, poses[tick].visible[None]))
+        pose_scorer.push(None, KeypointSequence(joints, poses[tick].visible[None]))
 
     jobs = {
         "default, depth branch with its features": depth_branch,
         "edmm-cnn": lambda tick: cnn.run(None, {"features": motion}),
         "default, pose branch with its features": pose_branch,
-        "MediaPipe, following one person": lambda tick: landmarker.find(
-            pictures[tick], Window.covering(pictures[tick])
-        ),
+        "MediaPipe, following one person": lambda tick: landmarker.find(images[tick], Roi.covering(images[tick])),
     }
     times = defaultdict(list)
     for _ in range(ROUNDS):

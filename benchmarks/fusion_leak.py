@@ -13,8 +13,8 @@ import numpy as np
 
 from actspot.training.datasets import kinect_set
 from actspot.training.papers.joint_dynamics import ITERATIONS, papers_view
-from actspot.training.papers.machines import Teaching, fusion_network
-from actspot.training.study.protocols import folds_of
+from actspot.training.papers.svm_fusion import TrainingLabels, fusion_network
+from actspot.training.protocols import folds_of
 
 SEEDS = 10
 
@@ -28,7 +28,7 @@ def main():
         samples = [sample for sample in clips.samples if sample.action in fold.actions]
         seen = view.seen(samples)
         labels = np.array([fold.actions.index(samples[row].action) for row in seen])
-        halves = Teaching(labels, np.array([samples[row].subject % 2 for row in seen]), len(fold.actions))
+        halves = TrainingLabels(labels, np.array([samples[row].subject % 2 for row in seen]), len(fold.actions))
         scores = np.hstack([halves.out_of_fold(features) for features in view.features(list(seen.values()))])
         by_seed = []
         for seed in range(SEEDS):

@@ -4,7 +4,7 @@ python benchmarks/idle.py VIDEO
 
 VIDEO is from a fixed camera, begins with an empty room, and shows people who enter and leave one at a time. Decoding
 and drawing are left out. The truth comes from each frame's difference from the first, since MediaPipe sees people in
-furniture: someone has arrived when they cover as much of the picture as they usually do during their visit.
+furniture: someone has arrived when they cover as much of the image as they usually do during their visit.
 """
 
 import argparse
@@ -18,20 +18,20 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from actspot.actions import TICK_RATE
-from actspot.gui.kiosk.engine.bodies import Tracer
-from actspot.gui.kiosk.engine.config_checks import load_config
-from actspot.gui.kiosk.engine.counts import Counts
-from actspot.gui.kiosk.engine.director import Director
-from actspot.gui.kiosk.engine.visitors import ALONE, Visitors
-from actspot.model_file import load_model
-from actspot.people.pose_weights import ensure_pose_model
-from actspot.pipeline import Analyser
-from actspot.records import Frame
+from actspot.core.actions import TICK_RATE
+from actspot.core.records import Frame
+from actspot.kiosk.engine.bodies import BodyProjector
+from actspot.kiosk.engine.config_checks import load_config
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.state_machine import KioskStateMachine
+from actspot.kiosk.engine.visitors import ALONE, SimulatedVisitors
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.opening import open_source
+from actspot.tracking.pose.weights import ensure_pose_model
 
-GLIMPSE = 0.01  # of the picture
+GLIMPSE = 0.01  # of the image
 CLEAR = 0.5  # seconds from anyone's presence, for a frame to count as empty
 WEBCAM, SECONDS = StreamInfo(1280, 720, 30), 20
 Looker = Callable[[Frame], bool]  # whether someone is there
@@ -54,13 +54,13 @@ def mediapipe_on_every_frame() -> Looker:
 
 def kiosk(info: SourceInfo) -> Looker:
     config = load_config()
-    analyser = opened.enter_context(Analyser(info, load_model(), config.recognition))
-    tracer = Tracer(info, privacy=False, uses_depth=True)
-    director = Director(config, Counts(None), tracer.aspect)
+    pipeline = opened.enter_context(Pipeline(info, load_model(), config.recognition))
+    projector = BodyProjector(info, privacy=False, uses_depth=True)
+    state_machine = KioskStateMachine(config, DailyCounts(None), projector.aspect)
 
     def look(frame: Frame) -> bool:
-        analysis = analyser.process(frame)
-        return bool(director.see(frame.time, tracer.bodies(analysis), analysis.messages).bodies)
+        result = pipeline.process(frame)
+        return bool(state_machine.see(frame.time, projector.bodies(result), result.messages).bodies)
 
     return look
 
@@ -89,9 +89,9 @@ def visits(times: np.ndarray, covered: np.ndarray) -> list[tuple[float, float, f
     ]
 
 
-def coverage(pictures: Iterable[np.ndarray], change: int) -> np.ndarray:
-    """The share of each picture that differs from the first."""
-    small = np.array([np.atleast_3d(picture[::8, ::8]).astype(np.int16) for picture in pictures])
+def coverage(images: Iterable[np.ndarray], change: int) -> np.ndarray:
+    """The share of each image that differs from the first."""
+    small = np.array([np.atleast_3d(image[::8, ::8]).astype(np.int16) for image in images])
     return np.array([(np.abs(each - small[0]).max(2) > change).mean() for each in small])
 
 
@@ -111,9 +111,9 @@ def report(title: str, ours: np.ndarray, theirs: np.ndarray) -> None:
 
 def noisy_webcam(room: np.ndarray) -> Iterator[Frame]:
     room, chance = cv2.resize(room, (WEBCAM.width, WEBCAM.height)), np.random.default_rng(0)
-    pictures = [np.clip(room + chance.normal(0, 4, room.shape), 0, 255).astype(np.uint8) for _ in range(7)]
+    images = [np.clip(room + chance.normal(0, 4, room.shape), 0, 255).astype(np.uint8) for _ in range(7)]
     for index in range(SECONDS * 30):
-        yield Frame(index / 30, load_color=pictures[index % len(pictures)].view)
+        yield Frame(index / 30, load_color=images[index % len(images)].view)
 
 
 def main() -> None:
@@ -134,7 +134,7 @@ def main() -> None:
     _, (ours, theirs), _ = run(noisy_webcam(room), kiosk(camera), mediapipe_on_every_frame())
     report(f"That room for {SECONDS} s from a cold start, at 720p and 30 fps with added noise", ours, theirs)
 
-    visitors = Visitors(load_config().actions, [ALONE], pause=SECONDS)
+    visitors = SimulatedVisitors(load_config().actions, [ALONE], pause=SECONDS)
     frames = list(islice(visitors.frames(), (SECONDS + 6) * TICK_RATE))
     times, (depth,), (seen,) = run(frames, kiosk(visitors.info))
     idle = depth[(times > 1) & (times < SECONDS)] / 2  # every second frame at 30 fps is skipped undecoded

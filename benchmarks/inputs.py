@@ -7,14 +7,14 @@ from pathlib import Path
 import av
 import cv2
 from staged_room import FPS, Setup, StagedSource
+from support.images import jpeg_of, write_video
 
 import actspot
 from actspot.sources.base import StreamInfo
-from actspot.sources.matroska import Muxer, TrackEntry, bitmap_header
-from actspot.sources.recorder import Recorder
+from actspot.sources.mkv.muxer import Muxer, TrackEntry, bitmap_header
+from actspot.sources.mkv.recorder import Recorder
 from support.mkv_files import capture, write_kinect_file
 from support.oni_files import DEPTH, IMAGE, OniFile
-from support.pictures import jpeg_of, write_video
 
 SMALL, HD, LARGE = (160, 120), (1280, 720), (3840, 2160)
 # One real person in each, who never stops moving.
@@ -34,17 +34,17 @@ class Inputs:
         self.calibration = (data / "recordings/calibration/pyk4a_recording_attachment.json").read_bytes()
         self._video, self.depths = cache(self._video), cache(self.depths)
 
-    def pictures(self, size, film=None, first=0, count=LAP):
+    def images(self, size, film=None, first=0, count=LAP):
         with actspot.open(self.data / (film or FILMS[size])) as source:
-            pictures = [frame.color for frame in islice(source, first, first + count)]
-        return (cv2.resize(picture, size) for picture in islice(cycle(pictures), count))
+            images = [frame.color for frame in islice(source, first, first + count)]
+        return (cv2.resize(image, size) for image in islice(cycle(images), count))
 
-    def clip(self, path, pictures, size):
+    def clip(self, path, images, size):
         """H.264 at 30 frames a second."""
         with av.open(path, "w") as file:
             stream = file.add_stream("libx264", FPS, {"preset": "veryfast"}, width=size[0], height=size[1])
-            for picture in pictures:
-                file.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "rgb24")))
+            for image in images:
+                file.mux(stream.encode(av.VideoFrame.from_ndarray(image, "rgb24")))
             file.mux(stream.encode(None))
         return path
 
@@ -53,7 +53,7 @@ class Inputs:
 
     def _video(self, size, seconds):
         if seconds * FPS == LAP:
-            return self.clip(self.folder / f"{size[1]}p.mp4", self.pictures(size), size)
+            return self.clip(self.folder / f"{size[1]}p.mp4", self.images(size), size)
         return repeated(self.video(size, LAP // FPS), self.folder / f"{size[1]}p-{seconds}.mp4", seconds)
 
     def depths(self, mode, count=LAP):
@@ -66,7 +66,7 @@ class Inputs:
         depths = [frame.depth for frame in self.depths(mode)]
         streams = {"DEPTH": (b"b16g", 16, depths[0].shape[::-1], [each.astype(">u2").tobytes() for each in depths])}
         if color:
-            streams["COLOR"] = b"MJPG", 24, HD, list(map(jpeg_of, self.pictures(HD)))
+            streams["COLOR"] = b"MJPG", 24, HD, list(map(jpeg_of, self.images(HD)))
         tracks = [
             TrackEntry(name, "V_MS/VFW/FOURCC", info := StreamInfo(*size, FPS), bitmap_header(tag, info, bits, b""))
             for name, (tag, bits, size, _) in streams.items()
@@ -87,7 +87,7 @@ class Inputs:
         return recorder.path
 
     def hours(self):
-        """Each kind of file, an hour long. The pictures are tiny, so that they fit on any disk."""
+        """Each kind of file, an hour long. The images are tiny, so that they fit on any disk."""
         packets, oni = capture(0), OniFile().add_node(DEPTH, b"NONE").add_node(IMAGE, b"JPEG")
         for number in range(HOUR):
             oni.add_frame(DEPTH, number * STEP, packets["DEPTH"]).add_frame(IMAGE, number * STEP, packets["COLOR"])

@@ -14,12 +14,12 @@ from peers import bare_loop
 from rows import Row, faster, run_faster
 from staged_room import FPS
 
-from actspot.actions import TICK_RATE
 from actspot.batch.processes import default_count
-from actspot.model_file import load_model
-from actspot.pipeline import Analyser
-from actspot.records import Frame
-from actspot.settings import Settings
+from actspot.core.actions import TICK_RATE
+from actspot.core.records import Frame
+from actspot.core.settings import Settings
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import SourceInfo, StreamInfo
 from support.kiosk import running_kiosk
 
@@ -38,7 +38,7 @@ def api(inputs):
 
 
 def people(inputs):
-    tiles = (np.tile(picture, (2, 2, 1)) for picture in inputs.pictures((HD[0] // 2, HD[1] // 2), FILMS[LARGE]))
+    tiles = (np.tile(image, (2, 2, 1)) for image in inputs.images((HD[0] // 2, HD[1] // 2), FILMS[LARGE]))
     path = repeated(inputs.clip(inputs.folder / "tiles.mp4", tiles, HD), inputs.folder / "four.mp4", 3 * SHORT)
     cost = stopwatch.actspot("detect", path)
     assert len({json.loads(line)["person"] for line in cost.output.splitlines()}) == 4
@@ -47,16 +47,16 @@ def people(inputs):
 
 def head_counts(inputs):
     """Without decoding, and once the opening search for people is over."""
-    quarters = list(inputs.pictures((HD[0] // 2, HD[1] // 2), FILMS[LARGE]))[::2]
+    quarters = list(inputs.images((HD[0] // 2, HD[1] // 2), FILMS[LARGE]))[::2]
     info = SourceInfo("tiles", "video", live=False, duration=None, depth=None, color=StreamInfo(*HD, TICK_RATE))
     for count in range(1, 5):
         times = []
-        with Analyser(info, load_model(), Settings()) as analyser:
+        with Pipeline(info, load_model(), Settings()) as pipeline:
             for tick, quarter in enumerate(quarters * 2):
                 tiles = [quarter] * count + [np.zeros_like(quarter)] * (4 - count)
-                picture = np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])])
+                image = np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])])
                 began = time.perf_counter()
-                seen = analyser.process(Frame(tick / TICK_RATE, load_color=picture.view)).people
+                seen = pipeline.process(Frame(tick / TICK_RATE, load_color=image.view)).people
                 times.append(time.perf_counter() - began)
         assert len(seen) == count
         mean = np.mean(times[len(quarters) :])
@@ -90,7 +90,7 @@ def teach(inputs):
         for action, film in films.items():
             (folder / action).mkdir(parents=True)
             for take in range(3):
-                inputs.clip(folder / action / f"{take}.mp4", inputs.pictures(size, film, take * FPS, 3 * FPS), size)
+                inputs.clip(folder / action / f"{take}.mp4", inputs.images(size, film, take * FPS, 3 * FPS), size)
         cost = stopwatch.actspot("teach", folder, "-o", folder.with_suffix(".actspot"))
         yield run_faster(f"`teach`, six 3 s clips of {size[0]}x{size[1]}; real time", cost, 18)
 

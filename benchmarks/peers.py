@@ -10,7 +10,7 @@ import stopwatch
 from actspot.features import body_grid as grid
 from actspot.features.body_grid import CELL_SIZE, CELLS, VIEWS, WINDOWS
 from actspot.features.edmm import DENSE_SHARE, PAPER_RADIUS
-from actspot.people.pose_weights import ensure_pose_model
+from actspot.tracking.pose.weights import ensure_pose_model
 
 
 def bare_loop(video, *paced_seconds):
@@ -70,11 +70,11 @@ class NumPyBodyGrid:
             _levels(_spread(down, right, share) * 160),
             _levels(60 + (front - total / np.maximum(count, 1)) * 12) * seen,
         ]
-        pictures = np.maximum(_levels(90 + (front - 128.0) * 2.4), 1) * seen, side, top
-        for view, picture, edmm in zip((front, side, top), pictures, self._edmms, strict=True):
+        images = np.maximum(_levels(90 + (front - 128.0) * 2.4), 1) * seen, side, top
+        for view, image, edmm in zip((front, side, top), images, self._edmms, strict=True):
             sums = edmm.push(view).astype(np.float32)
             sums[1:] -= sums[:-1].copy()
-            maps += [picture, *_levels(np.sqrt(sums) * 7)]
+            maps += [image, *_levels(np.sqrt(sums) * 7)]
         return np.array(maps, np.uint8)
 
 

@@ -15,20 +15,20 @@ import numpy as np
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from actspot.optics import Lens
-from actspot.records import Frame
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.decoding import PictureDecoder
-from actspot.sources.mkv_writer import depth_encoder
+from actspot.sources.decoding import ImageDecoder
+from actspot.sources.mkv.recorder import Recorder
+from actspot.sources.mkv.writer import depth_encoder
 from actspot.sources.opening import open_source
-from actspot.sources.recorder import Recorder
 from support.sdks import best_times
 
 CODECS = [("ffvhuff", {"pred": "plane"}), ("ffvhuff", {"pred": "median", "context": "1"}), ("jpegls", {}), ("ffv1", {})]
 
 
 def noisy_room():
-    """A floor and a wall that fill the picture, with more noise and drop-outs than a real sensor has."""
+    """A floor and a wall that fill the image, with more noise and drop-outs than a real sensor has."""
     rng = np.random.default_rng(0)
     depth = np.minimum(550_000 / np.maximum(np.arange(576) - 288.0, 1), 4000)[:, None].repeat(640, 1)
     depth += rng.normal(0, 4, depth.shape) * (depth / 2500) ** 2
@@ -40,7 +40,7 @@ def compare_codecs(label, depth):
     stream = StreamInfo(*depth.shape[::-1], 30)
     for codec, options in CODECS:
         encoder = depth_encoder(codec, options, stream)
-        decoder = PictureDecoder(codec, stream.width, stream.height, extradata=encoder.extradata)
+        decoder = ImageDecoder(codec, stream.width, stream.height, extradata=encoder.extradata)
 
         def encode(encoder=encoder):
             return encoder.encode(av.VideoFrame.from_ndarray(depth, "gray16le"))
@@ -59,7 +59,7 @@ def round_trip(depth, path):
     def write():
         with Recorder(path, info, overwrite=True) as recorder:
             for number in range(90):
-                recorder.write(Frame(number / 30, lambda: depth, lens=Lens.from_fov(640, 576, 1.3, 1.1)))
+                recorder.write(Frame(number / 30, lambda: depth, intrinsics=Intrinsics.from_fov(640, 576, 1.3, 1.1)))
         return recorder.frames
 
     for label, work in ("Recording", write), ("Reading", lambda: sum(f.depth is not None for f in open_source(path))):

@@ -22,20 +22,20 @@ from typing import NamedTuple
 import numpy as np
 import psutil
 
-from actspot.actions import TICK_RATE
 from actspot.cli.kiosk import show_screen
-from actspot.errors import ActspotError
-from actspot.gui.kiosk.engine.config import Config
-from actspot.gui.kiosk.engine.config_checks import load_config
-from actspot.gui.kiosk.engine.station import Job
-from actspot.gui.kiosk.engine.supervisor import supervise
-from actspot.records import Frame
+from actspot.core.actions import TICK_RATE
+from actspot.core.errors import ActspotError
+from actspot.core.records import Frame
+from actspot.kiosk.engine.config import KioskConfig
+from actspot.kiosk.engine.config_checks import load_config
+from actspot.kiosk.engine.supervisor import supervise
+from actspot.kiosk.engine.worker_supervisor import KioskLaunch
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.device import Device
+from actspot.sources.cameras.device import Device
 
 TICKS, UNPLUGGED, STALLED, WORKER = range(4)  # what the camera and this script share
 PAUSE = 420.0  # seconds of empty room between parties
-STRIDE = 3  # the pipeline would thin the picture by as much
+STRIDE = 3  # the pipeline would thin the image by as much
 MOST_GROWTH, LONGEST_RECOVERY = 0.05, 5.0
 
 
@@ -46,14 +46,14 @@ def shared(folder: Path, mode: str = "r+") -> np.ndarray:
 class SimulatedCamera(Device):
     """Gives the next frame as soon as the last has been dealt with."""
 
-    def __init__(self, folder: Path, config: Config) -> None:
-        from actspot.gui.kiosk.engine.visitors import Visitors
-        from actspot.simulation.show import LENS, Stage
+    def __init__(self, folder: Path, config: KioskConfig) -> None:
+        from actspot.kiosk.engine.visitors import SimulatedVisitors
+        from actspot.simulation.demo_room import INTRINSICS, DemoRoom
 
-        self._shared, self._lens, self._stage = shared(folder), LENS.subsampled(STRIDE), Stage()
-        self._visitors = Visitors(config.actions, pause=PAUSE)
+        self._shared, self._intrinsics, self._stage = shared(folder), INTRINSICS.subsampled(STRIDE), DemoRoom()
+        self._visitors = SimulatedVisitors(config.actions, pause=PAUSE)
         self._skeletons = self._visitors.skeletons()
-        self._empty = [self._picture([], seed) for seed in range(7)]
+        self._empty = [self._image([], seed) for seed in range(7)]
         self._wanted = threading.Event()
 
     def watch(self, view) -> None:
@@ -63,7 +63,9 @@ class SimulatedCamera(Device):
     def connect(self) -> SourceInfo:
         self._check_cable()
         self._shared[WORKER] = os.getpid()
-        return SourceInfo("soak", "openni", True, None, StreamInfo(self._lens.width, self._lens.height, 15), None)
+        return SourceInfo(
+            "soak", "openni", True, None, StreamInfo(self._intrinsics.width, self._intrinsics.height, 15), None
+        )
 
     def read(self) -> Frame:
         self._wanted.wait(0.1)
@@ -73,33 +75,33 @@ class SimulatedCamera(Device):
             threading.Event().wait()
         self._shared[TICKS] = tick = int(self._shared[TICKS]) + 1
         skeletons = next(self._skeletons)
-        depth = self._picture(skeletons, tick) if skeletons else self._empty[tick % len(self._empty)]
-        return Frame(tick / TICK_RATE, lambda: depth, lens=self._lens)
+        depth = self._image(skeletons, tick) if skeletons else self._empty[tick % len(self._empty)]
+        return Frame(tick / TICK_RATE, lambda: depth, intrinsics=self._intrinsics)
 
     def disconnect(self) -> None:
         """It holds nothing."""
 
-    def _picture(self, skeletons: list, seed: int) -> np.ndarray:
-        return self._stage.picture(skeletons, seed)[::STRIDE, ::STRIDE].copy()
+    def _image(self, skeletons: list, seed: int) -> np.ndarray:
+        return self._stage.image(skeletons, seed)[::STRIDE, ::STRIDE].copy()
 
     def _check_cable(self) -> None:
         if self._shared[UNPLUGGED]:
             raise ActspotError("The simulated camera is unplugged.")
 
 
-def open_camera(folder: Path, config: Config):
-    from actspot.gui.kiosk.engine.worker import Feed
-    from actspot.sources.live import LiveSource
+def open_camera(folder: Path, config: KioskConfig):
+    from actspot.kiosk.engine.worker import KioskSource
+    from actspot.sources.cameras.live import LiveSource
 
     camera = SimulatedCamera(folder, config)
-    return Feed(LiveSource("soak", camera), watch=camera.watch)
+    return KioskSource(LiveSource("soak", camera), watch=camera.watch)
 
 
 def run_kiosk(folder: Path) -> None:
     import logging
 
     logging.getLogger("actspot").setLevel(logging.INFO)
-    supervise(Job(load_config(source="openni:soak"), folder, partial(open_camera, folder)), show_screen)
+    supervise(KioskLaunch(load_config(source="openni:soak"), folder, partial(open_camera, folder)), show_screen)
 
 
 class Use(NamedTuple):
@@ -140,7 +142,7 @@ class Soak:
         return {name: Use(row[0], int(row[1]), int(row[2])) for name, row in zip(processes, least, strict=True)}
 
     def recover_from(self, name: str, fault: Callable[[], object]) -> None:
-        """Timed from when `fault` returns until the screen's process has a picture again."""
+        """Timed from when `fault` returns until the screen's process has an image again."""
         fault()
         began, runs = time.monotonic(), self._runs()
         wait_for(lambda: self._runs() > runs, f"recovery from: {name}")

@@ -17,18 +17,18 @@ from pathlib import Path
 import numpy as np
 from staged_room import FPS, Setup, StagedSource
 
-from actspot.actions import TICK_RATE
-from actspot.model_file import load_model
-from actspot.people.landmarker import Landmarks
-from actspot.pipeline import Analyser
-from actspot.settings import Settings
+from actspot.core.actions import TICK_RATE
+from actspot.core.settings import Settings
+from actspot.core.skeleton import ANKLES
+from actspot.evaluation.labelled_recordings import new_metrics, score
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Pipeline
 from actspot.simulation.geometry import sample
-from actspot.skeleton import ANKLES
 from actspot.sources.base import FilteredSource, StreamInfo
+from actspot.tracking.pose.landmarker import Landmarks
 from actspot.training import datasets
-from actspot.training.labelled_recordings import new_tally, score
 from actspot.training.motion import RATE
-from actspot.training.virtual_webcam import in_picture
+from actspot.training.synthesis.virtual_webcam import in_image
 
 NARROW, WIDE = "NFOV_2X2BINNED", "WFOV_2X2BINNED"
 ROOMS = {
@@ -57,8 +57,8 @@ def sessions():
 def ten_quiet_minutes(data, model, offset):
     """Who enters and what is detected while a performer stands at this offset, which may be out of view."""
     source = StagedSource(data, ["a3_s2_t1"], Setup(NARROW, noise=12, offset=offset, rest=600 * FPS), 0)
-    with Analyser(source.info, model, Settings()) as analyser:
-        return [message.kind for frame in islice(source, 600 * FPS) for message in analyser.process(frame).messages]
+    with Pipeline(source.info, model, Settings()) as pipeline:
+        return [message.kind for frame in islice(source, 600 * FPS) for message in pipeline.process(frame).messages]
 
 
 def side_by_side(data, model):
@@ -67,11 +67,11 @@ def side_by_side(data, model):
     for subject, offset in ((2, -600), (4, 600)):
         clips = random.Random(subject).sample([f"a{action}_s{subject}_t4" for action in ACTIONS], len(ACTIONS))
         sources.append(StagedSource(data, clips, Setup(NARROW, offset=offset), 0))
-    with Analyser(sources[0].info, model, Settings()) as analyser:
+    with Pipeline(sources[0].info, model, Settings()) as pipeline:
         news = []
         for left, right in zip(*sources, strict=False):
-            news += analyser.process(replace(left, load_depth=partial(np.minimum, left.depth, right.depth))).messages
-    events, tally = [message.event for message in news if message.kind == "ended"], new_tally(model, 0.3)
+            news += pipeline.process(replace(left, load_depth=partial(np.minimum, left.depth, right.depth))).messages
+    events, tally = [message.event for message in news if message.kind == "ended"], new_metrics(model, 0.3)
     for source, on_right in zip(sources, (False, True), strict=True):
         own = [event for event in events if (event.box.left + event.box.right > 1) == on_right]
         tally.add([event for event in source.truth if event.end < left.time - 0.9], own, left.time)
@@ -95,10 +95,10 @@ class SkeletonPoses:
         for event in truth:
             clip, during = skeletons[event.source], times >= event.start - 1.001
             joints[during] = sample(clip - clip[0, ANKLES].mean(0), (times[during] - event.start) * RATE - 2)
-        flat, visible = in_picture(joints, np.random.default_rng(seed))
+        flat, visible = in_image(joints, np.random.default_rng(seed))
         self._poses = map(Landmarks, flat[..., :2] * (640, -640) + (640, 360), visible)
 
-    def update(self, picture, most):
+    def update(self, image, most):
         return {1: next(self._poses)}
 
     def close(self):
@@ -115,7 +115,7 @@ def main(stage=StagedSource):
     if model.training["subjects"] != "odd":
         parser.error("the model must be trained with --protocol odd")
     skeletons = {clip.name: clip.joints for clip in datasets.utd_clips(args.data)}
-    tallies = defaultdict(lambda: new_tally(model, 0.3))
+    tallies = defaultdict(lambda: new_metrics(model, 0.3))
     for condition, clips, setup, seed in sessions():
         if args.conditions and condition not in args.conditions:
             continue
@@ -125,8 +125,8 @@ def main(stage=StagedSource):
         if condition in ("pose", "both"):
             source, names = WithBlankColor(source, depth=condition == "both"), [condition]
             poses = SkeletonPoses(skeletons, truth, seed)
-        with source, Analyser(source.info, model, Settings(), poses=poses) as analyser:
-            score(analyser, source, truth, [tallies[name] for name in names])
+        with source, Pipeline(source.info, model, Settings(), poses=poses) as pipeline:
+            score(pipeline, source, truth, [tallies[name] for name in names])
     for name, tally in tallies.items():
         figures = tally.figures()
         print(f"{name:10}", *(f"{key} {figures[key]}" for key in ("events", "f1", "false_events", "mistakes")))

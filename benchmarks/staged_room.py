@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from scipy.io import loadmat
 
-from actspot.optics import Lens
-from actspot.records import Event, Frame
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.records import Event, Frame
 from actspot.sources.base import Source, SourceInfo, StreamInfo
-from actspot.sources.kinect_calibration import Calibration
+from actspot.sources.kinect_calibration import KinectCalibration
 from actspot.training.catalogue import UTD_ACTIONS
 
 FPS = 30
@@ -44,10 +44,10 @@ class StagedSource(Source):
     def __init__(self, data, clips, setup, seed):
         self._setup, self._seed = setup, seed
         self._clips = [loadmat(data / f"UTD-MHAD/Depth/{n}_depth.mat")["d_depth"].transpose(2, 0, 1) for n in clips]
-        self._lens = Lens(640, 480, 2 * _KINECT1_FOCAL, 2 * _KINECT1_FOCAL, 320, 240)
+        self._intrinsics = Intrinsics(640, 480, 2 * _KINECT1_FOCAL, 2 * _KINECT1_FOCAL, 320, 240)
         if setup.mode != "OPENNI":
             calibration = (data / "recordings/calibration/pyk4a_recording_attachment.json").read_bytes()
-            self._lens = Calibration.parse(calibration).lens(*KINECT_MODES[setup.mode])
+            self._intrinsics = KinectCalibration.parse(calibration).intrinsics(*KINECT_MODES[setup.mode])
         self.truth, count = [], 0
         for name, clip in zip(clips, self._clips, strict=True):
             action = UTD_ACTIONS[int(name[1:].split("_")[0]) - 1]
@@ -55,13 +55,13 @@ class StagedSource(Source):
                 Event(0, name, 1, action, (count + setup.rest) / FPS, (count + setup.rest + len(clip)) / FPS, 0, 1)
             )
             count += len(clip) + 2 * setup.rest
-        depth = StreamInfo(self._lens.width, self._lens.height, FPS, count)
+        depth = StreamInfo(self._intrinsics.width, self._intrinsics.height, FPS, count)
         self.info = SourceInfo("staged", "mkv", False, count / FPS, depth, None)
 
     def frames(self, start=0.0):
-        setup, lens, rng = self._setup, self._lens, np.random.default_rng(self._seed)
+        setup, intrinsics, rng = self._setup, self._intrinsics, np.random.default_rng(self._seed)
         pitch, turn = (cv2.Rodrigues(np.radians(a))[0] for a in ([setup.pitch, 0.0, 0.0], [0.0, setup.turn, 0.0]))
-        room = _empty_room(lens.rays() @ pitch, setup.height, setup.distance + _CLEARANCE)
+        room = _empty_room(intrinsics.rays() @ pitch, setup.height, setup.distance + _CLEARANCE)
         count = 0
         for clip in self._clips:
             bodies = [_body_points(frame) for frame in clip]
@@ -70,9 +70,9 @@ class StagedSource(Source):
             bodies = [(body - feet) @ turn.T + [setup.offset, setup.height, setup.distance] for body in bodies]
             for points in [bodies[0]] * setup.rest + bodies + [bodies[-1]] * setup.rest:
                 lean = np.sin(count / FPS * np.array([1.3, 0, 0.9])) * _SWAY / 1700  # about the feet
-                body = _draw((points + (setup.height - points[:, 1:2]) * lean) @ pitch.T, lens)
+                body = _draw((points + (setup.height - points[:, 1:2]) * lean) @ pitch.T, intrinsics)
                 depth = _sense(np.minimum(room, body), setup.noise, rng)
-                yield Frame(count / FPS, lambda depth=depth: depth, lens=lens)
+                yield Frame(count / FPS, lambda depth=depth: depth, intrinsics=intrinsics)
                 count += 1
 
     def close(self):
@@ -88,10 +88,10 @@ def _body_points(depth):
     return np.stack([(160 - left - u / 3) * z / _KINECT1_FOCAL, (top + v / 3 - 120) * z / _KINECT1_FOCAL, z], -1)
 
 
-def _draw(points, lens):
-    body = np.full((lens.height, lens.width), 1e5, np.float32)
-    u, v = lens.project(points).round().astype(int).T
-    seen = (u >= 0) & (u < lens.width) & (v >= 0) & (v < lens.height)
+def _draw(points, intrinsics):
+    body = np.full((intrinsics.height, intrinsics.width), 1e5, np.float32)
+    u, v = intrinsics.project(points).round().astype(int).T
+    seen = (u >= 0) & (u < intrinsics.width) & (v >= 0) & (v < intrinsics.height)
     np.minimum.at(body, (v[seen], u[seen]), points[seen, 2].astype(np.float32))
     return cv2.morphologyEx(body, cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))  # fills gaps between depth steps
 

@@ -28,18 +28,18 @@ from staged_room import FPS, KINECT_MODES
 import actspot
 from actspot.features.body_grid import BodyGrid
 from actspot.features.edmm import SlidingEdmm
-from actspot.model_file import load_model
-from actspot.people.silhouettes import SilhouetteTracker
-from actspot.recognition.networks import Networks
+from actspot.model.file import load_model
+from actspot.recognition.neural.networks import Networks
+from actspot.tracking.depth.tracker import SilhouetteTracker
 from support.sdks import HAS_OPENNI, K4A_PYTHON, NO_K4A, NO_OPENNI, best_times, with_k4a, with_openni
 
 NOISE = 30  # mm: about twice the staged room's, at its back wall
 LIVE_SECONDS = 10
 LIVE = """
 import sys, time, actspot
-from actspot.model_file import load_model
-from actspot.pipeline import Analyser
-from actspot.settings import Settings
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Analyser
+from actspot.core.settings import Settings
 from actspot.sources.paced import PacedSource
 
 seconds = int(sys.argv[2])
@@ -94,8 +94,8 @@ def reading(inputs):
     if HAS_OPENNI:
         with_openni("build_runtime", inputs.folder)
         with actspot.open("demo") as demo:
-            pictures = [frame.depth for frame in islice(demo, 90)]
-        with_openni("record_with_openni", inputs.folder, inputs.folder / "demo.oni", pictures)
+            images = [frame.depth for frame in islice(demo, 90)]
+        with_openni("record_with_openni", inputs.folder, inputs.folder / "demo.oni", images)
         real = [inputs.data / "recordings/real" / name for name in ("urfall_room.oni", "3dj_test.oni")]
         for path in [*real, inputs.folder / "demo.oni"]:
             yield compare(f"Reading a frame of `{path.name}`; OpenNI 2's playback", path, with_openni, 2)
@@ -135,7 +135,7 @@ def features(inputs):
         )
     tracker = SilhouetteTracker(Networks(load_model()).likeness)
     frames = inputs.depths("NFOV_UNBINNED")[::2]
-    bodies = [body.points for frame in frames for body in tracker.update(frame.depth, frame.lens, None, 1)]
+    bodies = [body.points for frame in frames for body in tracker.update(frame.depth, frame.intrinsics, None, 1)]
     yield pushing("A silhouette to three-view EDMMs; NumPy and OpenCV", (BodyGrid, NumPyBodyGrid), bodies, 4, 0.01)
     cv2.setNumThreads(-1)
 

@@ -18,25 +18,25 @@ from pathlib import Path
 import numpy as np
 from dtaidistance import dtw_ndim
 
-from actspot.actions import TICK_RATE
-from actspot.lessons import Take, Track
-from actspot.model_file import load_model
-from actspot.recognition.repertoire import Repertoire
-from actspot.recognition.scorer import Sighting
+from actspot.core.actions import TICK_RATE
+from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, SHOULDERS
+from actspot.evaluation.metrics import EventMetrics
+from actspot.model.file import load_model
+from actspot.model.takes import KeypointTrack, Take
+from actspot.recognition.loaded_model import LoadedModel
+from actspot.recognition.neural.scorer import KeypointSequence
+from actspot.recognition.taught.detector import THRESHOLD, TemplateDetector
 from actspot.recognition.taught.matchers import Matcher, fit_matchers
-from actspot.recognition.taught.outlines import outline, resampled
+from actspot.recognition.taught.motion_descriptors import describe_motion, resampled
 from actspot.recognition.taught.postures import body_sizes, main_movement, postures
-from actspot.recognition.taught.watcher import THRESHOLD, Watcher
-from actspot.skeleton import ANKLE_HEIGHT, ANKLES, SHOULDERS
-from actspot.teaching.draft import Draft
-from actspot.teaching.lessons import make_lesson
+from actspot.teaching.draft import ModelDraft
 from actspot.teaching.review import review
+from actspot.teaching.taught_actions import make_taught_action
 from actspot.training.catalogue import BUILT_IN, UTD_ACTIONS
 from actspot.training.datasets import utd_clips
-from actspot.training.metrics import Tally
 from actspot.training.motion import RATE, levelled
-from actspot.training.streams import join
-from actspot.training.virtual_webcam import in_picture
+from actspot.training.synthesis.streams import join
+from actspot.training.synthesis.virtual_webcam import in_image
 
 DATA = Path(os.environ["ACTSPOT_DATA"])
 SUBJECTS = range(1, 9)
@@ -49,7 +49,7 @@ def clips_by_key():
 
 
 def in_space(joints):
-    return Track(joints, np.ones(joints.shape[:2], bool))
+    return KeypointTrack(joints, np.ones(joints.shape[:2], bool))
 
 
 def recorded(clip):
@@ -72,7 +72,7 @@ def naming():
     """A forced choice among 27, for each clip that was not taught. Each subject teaches in turn, from trial 1 on."""
     clips = clips_by_key()
     keys, tracks = list(clips), [recorded(clip) for clip in clips.values()]
-    queries = [outline(resampled(poses, [main_movement(poses)])) for poses in map(postures, tracks)]
+    queries = [describe_motion(resampled(poses, [main_movement(poses)])) for poses in map(postures, tracks)]
     plain, results, held = list(map(series, tracks)), defaultdict(list), 0
     for teacher in SUBJECTS:
         shown = [row for row, (_, subject, trial) in enumerate(keys) if subject == teacher and trial <= 3]
@@ -80,8 +80,10 @@ def naming():
         for count in (1, 3):
             rows = [row for row in shown if keys[row][2] <= count]
             takes = {name: [Take(depth=tracks[row]) for row in rows if keys[row][0] == name] for name in UTD_ACTIONS}
-            held += sum(make_lesson(*each).held for each in takes.items())
-            movements = Matcher([make_lesson(*each, held=False) for each in takes.items()], (), spatial=True).movements
+            held += sum(make_taught_action(*each).held for each in takes.items())
+            movements = Matcher(
+                [make_taught_action(*each, held=False) for each in takes.items()], (), spatial=True
+            ).movements
             nearest = np.argmin([apart[row] for row in rows], 0)
             for row in set(range(len(keys))) - set(rows):
                 action, subject, _ = keys[row]
@@ -101,7 +103,7 @@ def streams():
     floor = np.array([0, ANKLE_HEIGHT, 0], np.float32)
     clips = {key: replace(c, joints=c.joints - c.joints[0, ANKLES].mean(0) + floor) for key, c in clips.items()}
     for kind in ("depth", "pose"):
-        tallies, judged = defaultdict(lambda: Tally(())), defaultdict(list)
+        tallies, judged = defaultdict(lambda: EventMetrics(())), defaultdict(list)
         for seed in range(len(SUBJECTS) * STREAMS_A_TEACHER):
             teacher, rng = SUBJECTS[seed % len(SUBJECTS)], np.random.default_rng(1000 + seed)
             other = rng.choice([subject for subject in SUBJECTS if subject != teacher and subject % 2 == teacher % 2])
@@ -112,18 +114,28 @@ def streams():
             def seen(joints, kind=kind, camera=seed):
                 if kind == "depth":
                     return in_space(joints)
-                return Track(*in_picture(joints, np.random.default_rng(camera), "upper body"))
+                return KeypointTrack(*in_image(joints, np.random.default_rng(camera), "upper body"))
 
             shown = {n: [seen(join([clips[n, teacher, t]], [0.5], rng).joints) for t in (1, 2, 3)] for n in names[:5]}
-            lessons = [make_lesson(name, [Take(**{kind: each}) for each in tracks]) for name, tracks in shown.items()]
-            matchers = fit_matchers(lessons, (), [kind])
+            taught_actions = [
+                make_taught_action(name, [Take(**{kind: each}) for each in tracks]) for name, tracks in shown.items()
+            ]
+            matchers = fit_matchers(taught_actions, (), [kind])
             for who, subject in (("the teacher", teacher), ("another", other)):
                 stream = join(
                     [clips[name, subject, 4] for name in rng.permutation(names)], rng.uniform(0, 1.5, 15), rng
                 )
-                track, watcher = seen(stream.joints), Watcher([lesson.action for lesson in lessons], matchers)
+                track, template_detector = (
+                    seen(stream.joints),
+                    TemplateDetector([taught_action.action for taught_action in taught_actions], matchers),
+                )
                 times = np.arange(len(stream.joints)) / TICK_RATE
-                spots = dict.fromkeys([*watcher.push(times, {kind: Sighting(*track)}, THRESHOLD), *watcher.finish()])
+                spots = dict.fromkeys(
+                    [
+                        *template_detector.push(times, {kind: KeypointSequence(*track)}, THRESHOLD),
+                        *template_detector.finish(),
+                    ]
+                )
                 found = [replace(spot, action=spot.action.name) for spot in spots]
                 verdicts = peer_verdicts(shown, track, stream.spans)
                 for group in (name for name, members in GROUPS.items() if teacher in members):
@@ -143,7 +155,7 @@ def peer_verdicts(shown, track, spans):
     """The peer is given each action's true bounds, and later the threshold that suits it best."""
 
     def cut(track, ticks):
-        return series(Track(track.joints[ticks], track.visible[ticks]))
+        return series(KeypointTrack(track.joints[ticks], track.visible[ticks]))
 
     labels = [name for name, tracks in shown.items() for _ in tracks]
     examples = [cut(each, main_movement(postures(each)) or slice(None)) for row in shown.values() for each in row]
@@ -175,7 +187,7 @@ def video():
             examples, queries = (
                 [
                     (each.action.name, series(take.track))
-                    for each in load_model(models[who]).lessons
+                    for each in load_model(models[who]).taught_actions
                     for take in each.takes
                 ]
                 for who in (teacher, other)
@@ -195,12 +207,12 @@ def speed():
     for count in (1, 5, 5, 27):  # the first round also loads the kernels
         tracks = {name: [recorded(clips[name, 1, trial]) for trial in (1, 2, 3)] for name in UTD_ACTIONS[:count]}
         with tempfile.TemporaryDirectory() as scratch:
-            began, cpu_began, draft = time.perf_counter(), time.process_time(), Draft.extending(shipped)
+            began, cpu_began, draft = time.perf_counter(), time.process_time(), ModelDraft.extending(shipped)
             for name, each in tracks.items():
                 draft = draft.with_takes(f"my {name}", [Take(depth=track) for track in each])
-            review(draft.lessons)
+            review(draft.taught_actions)
             draft.save(path := Path(scratch, "mine.actspot"))
-            Repertoire(load_model(path), ("depth", "pose"))
+            LoadedModel(load_model(path), ("depth", "pose"))
             print(
                 f"{count} actions: {time.perf_counter() - began:.2f} s ({time.process_time() - cpu_began:.2f} s of CPU)"
             )

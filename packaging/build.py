@@ -18,8 +18,8 @@ FOR_LINUX = ("install.sh", "actspot.desktop", "actspot.png", "actspot-kiosk.serv
 
 def stage(folder: Path) -> None:
     """Lay the package out as a wheel would, which PyInstaller cannot work out from an editable install."""
-    from actspot.people.landmarker import has_mediapipe
-    from actspot.people.pose_weights import ensure_pose_model
+    from actspot.tracking.pose.landmarker import has_mediapipe
+    from actspot.tracking.pose.weights import ensure_pose_model
 
     shutil.rmtree(folder, ignore_errors=True)
     for source, target in (("app/actspot", "actspot"), ("models", "actspot/models")):
@@ -42,7 +42,7 @@ def main() -> None:
     if status := subprocess.run(command, env=os.environ | {"PYTHONPATH": str(staged)}).returncode:
         raise SystemExit(status)
     shutil.copytree(staged / "licences", bundle / "licences")
-    shutil.copy(staged / "actspot/gui/kiosk/engine/example.toml", bundle / "kiosk.toml")
+    shutil.copy(staged / "actspot/kiosk/engine/example.toml", bundle / "kiosk.toml")
     for path in (ROOT / "LICENSE", *(HERE / name for name in FOR_LINUX if sys.platform == "linux")):
         shutil.copy(path, bundle)
     megabytes = sum(path.lstat().st_size for path in bundle.rglob("*")) / 1e6

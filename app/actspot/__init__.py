@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from actspot.api import detect, open, watch
-    from actspot.errors import ActspotError
+    from actspot.core.errors import ActspotError
+    from actspot.core.records import Box, Event, Frame, Message
+    from actspot.events.files import read_events, write_events
     from actspot.features.edmm import dmm, edmm
-    from actspot.outputs.event_files import read_events, write_events
-    from actspot.records import Box, Event, Frame, Message
 
 # ONNX Runtime starts an uploader of usage data as it is imported, which its disable_telemetry_events() does not stop.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -32,10 +32,10 @@ __all__ = [
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
     "api": ("detect", "open", "watch"),
-    "errors": ("ActspotError",),
+    "core.errors": ("ActspotError",),
     "features.edmm": ("dmm", "edmm"),
-    "outputs.event_files": ("read_events", "write_events"),
-    "records": ("Box", "Event", "Frame", "Message"),
+    "events.files": ("read_events", "write_events"),
+    "core.records": ("Box", "Event", "Frame", "Message"),
 }
 
 if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt name

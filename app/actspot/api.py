@@ -6,10 +6,10 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from actspot.errors import ActspotError
-from actspot.model_file import load_model
-from actspot.records import Box, Event, Message
-from actspot.settings import Settings
+from actspot.core.errors import ActspotError
+from actspot.core.records import Box, Event, Message
+from actspot.core.settings import Settings
+from actspot.model.file import load_model
 from actspot.sources.base import Source
 from actspot.sources.opening import open_source
 
@@ -45,7 +45,7 @@ def detect(source: PathOrName, **options: Unpack[Options]) -> Generator[Event, N
 
 def watch(source: PathOrName, **options: Unpack[Options]) -> Generator[Message, None, None]:
     """News of `source` as early as it is known: people entering and leaving, events detected and ended."""
-    from actspot.pipeline import Analyser  # slow to import, and `open` has no need of it
+    from actspot.pipeline.loop import Pipeline  # slow to import, and `open` has no need of it
 
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"There is no option named {min(unknown)}. Use {', '.join(Options.__annotations__)}.")
@@ -53,11 +53,11 @@ def watch(source: PathOrName, **options: Unpack[Options]) -> Generator[Message, 
     model = load_model(_path(options.get("model")))
     with (
         open(source, mirrored=options.get("mirrored", False), rotate=options.get("rotate", 0)) as opened,
-        Analyser(opened.info, model, settings, _path(options.get("pose_model"))) as analyser,
-        closing(analyser.run(opened)) as analyses,
+        Pipeline(opened.info, model, settings, _path(options.get("pose_model"))) as pipeline,
+        closing(pipeline.run(opened)) as results,
     ):
-        for analysis in analyses:
-            yield from analysis.messages
+        for result in results:
+            yield from result.messages
 
 
 def _settings(options: Options) -> Settings:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from actspot.gui.icons import app_icon
-from actspot.gui.main import application
-from actspot.gui.presenters.session import Request
-from actspot.gui.presenters.workspace import Launch
-from actspot.gui.window import MainWindow
+from actspot.desktop.icons import app_icon
+from actspot.desktop.main import application
+from actspot.desktop.presenters.session import SourceRequest
+from actspot.desktop.presenters.workspace import LaunchOptions
+from actspot.desktop.window import MainWindow
 
 ACTION = "two_hand_wave"
 HERE = Path(__file__).parent
@@ -22,11 +22,11 @@ HERE = Path(__file__).parent
 os.environ.setdefault("QT_SCALE_FACTOR", "2")
 app = application()
 with tempfile.TemporaryDirectory() as folder:
-    window = MainWindow(Launch({"theme": "dark"}), Path(folder, "app.json"))
+    window = MainWindow(LaunchOptions({"theme": "dark"}), Path(folder, "app.json"))
     workspace = window.workspace
     window.resize(1200, 720)
     window.show()
-    workspace.open(Request("demo"))
+    workspace.open(SourceRequest("demo"))
 
     def wait_until(condition):
         while not condition():
@@ -37,7 +37,7 @@ with tempfile.TemporaryDirectory() as folder:
 
     wait_until(lambda: workspace.file and not workspace.file.analysing)
     file = workspace.file
-    event = next(event for event in file.book.events if event.action == ACTION)
+    event = next(event for event in file.event_store.events if event.action == ACTION)
     times = [event.start + step / 30 for step in range(round((event.end - event.start) * 30))]
     index = list(workspace.actions).index(ACTION)
 

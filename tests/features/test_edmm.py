@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.lib.stride_tricks import sliding_window_view
 
 import actspot
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 from actspot.features.edmm import SlidingEdmm
 
 

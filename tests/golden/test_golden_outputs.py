@@ -15,9 +15,9 @@ import actspot
 from actspot.features.body_grid import BodyGrid
 from actspot.features.joint_dynamics import dynamics, structure
 from actspot.features.joints import JointFeatures
-from actspot.features.motion_picture import motion_picture, refilmed
-from actspot.model_file import load_model
-from actspot.simulation.show import routine
+from actspot.features.motion_image import motion_image, refilmed
+from actspot.model.file import load_model
+from actspot.simulation.demo_room import routine
 from support import pupils
 from support.performers import FIGURE
 
@@ -39,7 +39,7 @@ def feature_vectors():
         "body_grid": [grid.push(points) for points in surfaces][30],
         "structure": structure(joints[..., :2], 16),
         "dynamics": dynamics(joints[..., :2], 20),
-        "paper_edmm": motion_picture(refilmed(surfaces), enhanced=True),
+        "paper_edmm": motion_image(refilmed(surfaces), enhanced=True),
     }
 
 

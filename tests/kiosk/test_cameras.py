@@ -8,14 +8,14 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from actspot.errors import ActspotError
-from actspot.gui.kiosk.engine import worker
-from actspot.gui.kiosk.engine.view import View
-from actspot.optics import Lens
-from actspot.records import Frame
+from actspot.core.errors import ActspotError
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.records import Frame
+from actspot.kiosk.engine import worker
+from actspot.kiosk.engine.view import KioskView
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.device import Camera
-from actspot.sources.live import LiveSource
+from actspot.sources.cameras.device import CameraInfo
+from actspot.sources.cameras.live import LiveSource
 from support.fake_cameras import QUICK, ScriptedDevice
 from support.kiosk import defaults
 from support.loopback import eventually
@@ -33,7 +33,9 @@ class DepthCamera(ScriptedDevice):
         if not self.present:
             raise ActspotError("It was unplugged.")
         self.time += 0.1
-        return Frame(self.time, lambda: np.full((48, 64), 3000, np.uint16), lens=Lens(64, 48, 50, 50, 32, 24))
+        return Frame(
+            self.time, lambda: np.full((48, 64), 3000, np.uint16), intrinsics=Intrinsics(64, 48, 50, 50, 32, 24)
+        )
 
 
 @pytest.fixture
@@ -41,7 +43,9 @@ def camera(monkeypatch):
     camera = DepthCamera()
     camera.present = False
     monkeypatch.setattr(worker, "open_source", lambda name, **_: LiveSource(name, camera, QUICK))
-    monkeypatch.setattr(worker, "find_cameras", lambda: [Camera("kinect:0", "K")] * (camera.present or camera.listed))
+    monkeypatch.setattr(
+        worker, "find_cameras", lambda: [CameraInfo("kinect:0", "K")] * (camera.present or camera.listed)
+    )
     for name in ("_PULSE", "_RETRY", "_SEARCH"):
         monkeypatch.setattr(worker, name, 0.02)
     return camera
@@ -52,7 +56,7 @@ def working(source, folder):
     sent = []
     parent = SimpleNamespace(order=source, ordered=threading.Event(), stopping=threading.Event(), send=sent.append)
     parent.ordered.set()
-    job = worker.Worker(parent, replace(defaults(), source=source), folder, worker.open_feed)
+    job = worker.KioskWorker(parent, replace(defaults(), source=source), folder, worker.open_kiosk_source)
     thread = threading.Thread(target=job.run)
     thread.start()
     try:
@@ -65,7 +69,7 @@ def working(source, folder):
 
 def shows(sent, phase, stand_in=None):
     start = len(sent)
-    views = lambda: (item for item in sent[start:] if isinstance(item, View))  # noqa: E731
+    views = lambda: (item for item in sent[start:] if isinstance(item, KioskView))  # noqa: E731
     return eventually(lambda: next((v for v in views() if (v.phase, v.stand_in) == (phase, stand_in)), None), 240)
 
 

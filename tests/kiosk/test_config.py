@@ -1,9 +1,9 @@
 import pytest
 
 from actspot.cli.main import main
-from actspot.errors import ActspotError
-from actspot.gui.kiosk.engine.config_checks import load_config
-from actspot.gui.kiosk.engine.toml_file import example_text
+from actspot.core.errors import ActspotError
+from actspot.kiosk.engine.config_checks import load_config
+from actspot.kiosk.engine.toml_file import example_text
 from support.manual import blocks
 
 

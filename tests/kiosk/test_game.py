@@ -5,13 +5,13 @@ from itertools import groupby, islice
 import numpy as np
 import pytest
 
-from actspot.gui.kiosk.engine.counts import Counts
-from actspot.gui.kiosk.engine.visitors import ALONE, TOGETHER, Visitors
-from actspot.gui.kiosk.engine.worker import Feed, views
-from actspot.model_file import load_model
-from actspot.pipeline import Analyser
-from actspot.records import Box
-from actspot.settings import Settings
+from actspot.core.records import Box
+from actspot.core.settings import Settings
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.visitors import ALONE, TOGETHER, SimulatedVisitors
+from actspot.kiosk.engine.worker import KioskSource, views
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Pipeline
 from support.kiosk import Room, body, config_with, defaults
 
 
@@ -22,10 +22,10 @@ def phases(history):
 @pytest.mark.parametrize("party, privacy", [(ALONE, False), (TOGETHER, True)])
 def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party, privacy):
     asked = ("jumping_jack", "squat", "boxing")
-    config, counts, history = replace(config_with(rounds=3, actions=asked), privacy=privacy), Counts(None), []
-    visitors = Visitors(config.actions, [party], pause=5)
-    with Analyser(visitors.info, load_model(), config.recognition) as analyser:
-        for view in views(config, Feed(visitors, "demo", visitors.watch), analyser, counts, threading.Event()):
+    config, counts, history = replace(config_with(rounds=3, actions=asked), privacy=privacy), DailyCounts(None), []
+    visitors = SimulatedVisitors(config.actions, [party], pause=5)
+    with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
+        for view in views(config, KioskSource(visitors, "demo", visitors.watch), pipeline, counts, threading.Event()):
             history.append(view)
             if view.time > 120 or (view.phase == "attract" and view.best):
                 break
@@ -39,18 +39,18 @@ def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party, p
     assert all(300 < player.score < 600 for player in result.players)
     assert result.new_best and counts.best == max(player.score for player in result.players)
     assert any(each.glow[0].max() > 100 and each.trails for view in history for each in view.bodies)
-    assert any(view.picture is not None for view in history) != privacy
+    assert any(view.image is not None for view in history) != privacy
 
 
 def test_someone_who_left_while_the_camera_was_unplugged_does_not_enter_again():
     config = defaults()
-    visitors, heard = Visitors(config.actions, [ALONE], pause=0.5), []
+    visitors, heard = SimulatedVisitors(config.actions, [ALONE], pause=0.5), []
     frames = list(islice(visitors.frames(), 45))
     emptied = [replace(frames[0], time=60 + tick / 15) for tick in range(30)]
-    with Analyser(visitors.info, load_model(), config.recognition) as analyser:
+    with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
         for run in (frames, emptied):
             visitors.frames = run.copy
-            shown = views(config, Feed(visitors), analyser, Counts(None), threading.Event())
+            shown = views(config, KioskSource(visitors), pipeline, DailyCounts(None), threading.Event())
             heard.append([each.kind for view in shown for each in view.messages if not each.event])
     assert heard == [["entered", "left"], []]
 

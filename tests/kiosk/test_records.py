@@ -4,9 +4,9 @@ from datetime import date
 
 import pytest
 
-from actspot.gui.kiosk.engine import supervisor
-from actspot.gui.kiosk.engine.counts import Counts
-from actspot.gui.kiosk.engine.ledger import Ledger
+from actspot.kiosk.engine import supervisor
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.ledger import Ledger
 from support.kiosk import told
 
 FIRST_FORMAT = """{"format": 1, "date": "2027-01-02", "visitors": 3, "games_started": 2, "games_finished": 1,
@@ -16,7 +16,7 @@ FIRST_FORMAT = """{"format": 1, "date": "2027-01-02", "visitors": 3, "games_star
 def test_counts_go_on_after_a_restart_and_start_again_at_midnight(tmp_path):
     (tmp_path / "2027-01-02.json").write_text(FIRST_FORMAT)
     day = date(2027, 1, 2)
-    counts = Counts(tmp_path, lambda: day)
+    counts = DailyCounts(tmp_path, lambda: day)
     counts.add("visitors")
     counts.add_action("wave")
     assert not counts.finish_game(500)
@@ -25,20 +25,20 @@ def test_counts_go_on_after_a_restart_and_start_again_at_midnight(tmp_path):
     assert counts.finish_game(100)
     changes = {"visitors": 4, "games_finished": 2, "actions": {"wave": 5}}
     assert json.loads((tmp_path / "2027-01-02.json").read_text()) == json.loads(FIRST_FORMAT) | changes
-    assert Counts(tmp_path, lambda: day).best == 100
+    assert DailyCounts(tmp_path, lambda: day).best == 100
 
 
 @pytest.mark.parametrize("damage", ["", "[]", '{"visitors": "many"}', '{"actions": 1}'])
 def test_damaged_counts_are_kept_aside(tmp_path, damage):
     (tmp_path / "2027-01-02.json").write_text(damage)
-    Counts(tmp_path, lambda: date(2027, 1, 2)).add("visitors")
+    DailyCounts(tmp_path, lambda: date(2027, 1, 2)).add("visitors")
     assert (tmp_path / "2027-01-02.damaged.json").read_text() == damage
     assert json.loads((tmp_path / "2027-01-02.json").read_text())["visitors"] == 1
 
 
 def test_the_best_score_outlives_a_disk_that_cannot_be_written(tmp_path, caplog):
     (tmp_path / "file").touch()
-    counts = Counts(tmp_path / "file/counts")
+    counts = DailyCounts(tmp_path / "file/counts")
     counts.finish_game(300)
     counts.add("visitors")
     assert counts.best == 300

@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 import pytest
 
-from actspot.people.landmarker import has_mediapipe
-from actspot.people.pose_weights import cached_pose_model
+from actspot.tracking.pose.landmarker import has_mediapipe
+from actspot.tracking.pose.weights import cached_pose_model
 from support.commands import REAL, finish, press_ctrl_c
 from support.kiosk import running_kiosk
 from support.loopback import OscListener, eventually, virtual_display
@@ -88,8 +88,8 @@ def test_a_default_run_with_poses_opens_no_network_socket_and_stores_no_picture(
     if not clip.exists():  # MediaPipe then searches noise, and finds nobody
         with av.open(clip := tmp_path / "noise.mp4", "w") as video:
             stream = video.add_stream("mpeg4", 15, width=160, height=120)
-            for picture in np.random.default_rng(0).integers(0, 256, (15, 120, 160, 3), np.uint8):
-                video.mux(stream.encode(av.VideoFrame.from_ndarray(picture)))
+            for image in np.random.default_rng(0).integers(0, 256, (15, 120, 160, 3), np.uint8):
+                video.mux(stream.encode(av.VideoFrame.from_ndarray(image)))
             video.mux(stream.encode())
     trace = tmp_path / "trace"
     command = ["strace", "--seccomp-bpf", "-f", "-o", trace, "-e", "trace=%network,openat", *REAL]

@@ -6,14 +6,14 @@ import pytest
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from actspot.errors import ActspotError
-from actspot.gui.drawing.canvas import painting
-from actspot.gui.kiosk.engine.view import Phase, Player, Step, View
-from actspot.gui.kiosk.lettering import write
-from actspot.gui.kiosk.window import KioskWindow
+from actspot.core.errors import ActspotError
+from actspot.drawing.canvas import painting
+from actspot.kiosk.engine.view import GamePlayer, KioskView, Phase, Step
+from actspot.kiosk.screen.text import write
+from actspot.kiosk.screen.window import KioskWindow
 from support.kiosk import body, defaults
 
-PLAYERS = Player(1, 0.7, 300, 150), Player(2, 0.3, 120)
+PLAYERS = GamePlayer(1, 0.7, 300, 150), GamePlayer(2, 0.3, 120)
 
 
 def pixels(image):
@@ -30,7 +30,7 @@ def shot(view, size=(640, 360), config=None, **screen):
 
 
 def every_view():
-    playing = View("round", 0.5, 0.5, 2.0, "squat", None, 1, PLAYERS, 400, bodies=(body(1, 0.7), body(2, 0.3)))
+    playing = KioskView("round", 0.5, 0.5, 2.0, "squat", None, 1, PLAYERS, 400, bodies=(body(1, 0.7), body(2, 0.3)))
     yield from (replace(playing, phase=phase) for phase in get_args(Phase) if phase != "guide")
     yield from (replace(playing, phase="guide", step=step) for step in get_args(Step))
     yield replace(playing, phase="mirror", action=None, stand_in="demo")
@@ -61,9 +61,9 @@ def test_long_text_stays_in_its_place(qapp, text):
 
 
 def test_the_picture_is_a_mirror_and_rotate_turns_the_whole_screen(qapp):
-    picture = np.zeros((30, 40, 3), np.uint8)
-    picture[:, :20, 0] = 255
-    view = View("greet", picture=picture)
+    image = np.zeros((30, 40, 3), np.uint8)
+    image[:, :20, 0] = 255
+    view = KioskView("greet", image=image)
     upright = shot(view, (360, 640))
     assert upright[500, 300, 0] > 150 > upright[500, 60, 0]
     turned = np.rot90(shot(view, (640, 360), rotate=90))
@@ -75,10 +75,10 @@ def test_the_logo_is_shown_and_a_bad_one_is_named(qapp, tmp_path):
     logo.write_text(
         '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2"><path d="M0 0h4v2H0" fill="#0f0"/></svg>'
     )
-    assert shot(View("attract"), logo=logo)[20, 30].tolist() == [0, 255, 0]
+    assert shot(KioskView("attract"), logo=logo)[20, 30].tolist() == [0, 255, 0]
     logo.write_text("not a picture")
     with pytest.raises(ActspotError, match=r"screen\.logo"):
-        shot(View("attract"), logo=logo)
+        shot(KioskView("attract"), logo=logo)
 
 
 def test_only_the_chord_ends_it(qtbot):

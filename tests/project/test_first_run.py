@@ -12,7 +12,7 @@ import pytest
 from support.mkv_files import steady_captures, write_kinect_file
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's cache folder")
-KERNEL = "from actspot.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
+KERNEL = "from actspot.core.jit import kernel\n@kernel\ndef double(x):\n    return 2 * x\n"
 
 
 def python(words, folder, cache):

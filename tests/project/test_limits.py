@@ -9,17 +9,17 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
+from support.images import depth_image
 
 import actspot
-from actspot.optics import Lens
-from actspot.settings import MAX_PEOPLE
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.settings import MAX_PEOPLE
 from actspot.sources.base import StreamInfo
 from actspot.sources.limits import MAX_SIDE
-from actspot.sources.recorder import Recorder
+from actspot.sources.mkv.recorder import Recorder
 from support.commands import run
 from support.mkv_files import steady_captures, write_kinect_file
 from support.oni_files import DEPTH, OniFile
-from support.pictures import depth_picture
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limit on memory")
 CAPPED = """
@@ -44,7 +44,7 @@ def write_bomb(path, name, piece, count):
 
 
 def test_what_is_past_a_limit_is_refused(tmp_path):
-    OniFile().add_node(DEPTH, b"16zT", (65000, 65000)).add_frame(DEPTH, 0, depth_picture(0)).save(tmp_path / "a.oni")
+    OniFile().add_node(DEPTH, b"16zT", (65000, 65000)).add_frame(DEPTH, 0, depth_image(0)).save(tmp_path / "a.oni")
     write_kinect_file(tmp_path / "a.mkv", steady_captures(1), size=(16000, 16000))
     (tmp_path / "a.y4m").write_bytes(b"YUV4MPEG2 W16000 H16000 F30:1 C444\nFRAME\n" + bytes(100))
     write_bomb(tmp_path / "graph.actspot", "joints.onnx", bytes(2**20), 257)
@@ -67,13 +67,13 @@ def test_what_is_past_a_limit_is_refused(tmp_path):
 
 def test_the_largest_depth_picture_is_analysed(tmp_path):
     side = MAX_SIDE["depth"]
-    lens = Lens(side, side, 0.75 * side, 0.75 * side, side / 2, side / 2)
+    intrinsics = Intrinsics(side, side, 0.75 * side, 0.75 * side, side / 2, side / 2)
     with actspot.open("demo") as demo:
         info = replace(demo.info, depth=StreamInfo(side, side, 15))
         with Recorder(tmp_path / "a.mkv", info) as recorder:
             for frame in islice(demo, 40, 60, 2):
                 depth = cv2.resize(frame.depth, (side, side * 3 // 4), interpolation=cv2.INTER_NEAREST)
                 padded = np.pad(depth, ((side // 8,) * 2, (0, 0)))
-                recorder.write(replace(frame, load_depth=padded.copy, lens=lens))
+                recorder.write(replace(frame, load_depth=padded.copy, intrinsics=intrinsics))
     assert capped(tmp_path, 1500, f"detect a.mkv --people {MAX_PEOPLE} --frames people.jsonl")[0] == [0]
     assert '"person": 1' in (tmp_path / "people.jsonl").read_text()

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from actspot import lessons, model_file
 from actspot.cli.main import COMMANDS, main, parse
-from actspot.gui.kiosk.engine import toml_file
-from actspot.outputs import event_files
-from actspot.settings import MAX_PEOPLE
+from actspot.core.settings import MAX_PEOPLE
+from actspot.events import files
+from actspot.kiosk.engine import toml_file
+from actspot.model import file, takes
 from actspot.sources.limits import MAX_SIDE
 from support.manual import DOCS, PAGES, ROOT, commands
 
@@ -89,9 +89,12 @@ def test_the_stated_limits_are_the_real_ones():
     assert rows == [
         *(f"{side}x{side}" for side in MAX_SIDE.values()),
         f"{MAX_PEOPLE}",
-        f"{model_file.MAX_BYTES >> 20} MB",
-        *(f"{n} s" for n in (lessons.LONGEST_TAKE, lessons.LONGEST_COUNTEREXAMPLE, lessons.ALL_COUNTEREXAMPLES)),
-        f"{lessons.MOST_TAKES}",
-        f"{event_files.MAX_FILE_BYTES >> 20} MB",
+        f"{file.MAX_BYTES >> 20} MB",
+        *(
+            f"{n} s"
+            for n in (takes.MAX_TAKE_SECONDS, takes.MAX_COUNTEREXAMPLE_SECONDS, takes.MAX_TOTAL_COUNTEREXAMPLE_SECONDS)
+        ),
+        f"{takes.MAX_TAKES}",
+        f"{files.MAX_FILE_BYTES >> 20} MB",
         f"{toml_file.MAX_BYTES >> 20} MB",
     ]

@@ -4,10 +4,10 @@ import zlib
 
 import numpy as np
 import pytest
+from support.images import color_number, depth_number
 
-from actspot.sources.kinect_calibration import DEPTH_MODES, Calibration
+from actspot.sources.kinect_calibration import DEPTH_MODES, KinectCalibration
 from actspot.sources.opening import open_source
-from support.pictures import color_number, depth_number
 from support.sdks import K4A_PYTHON, NO_K4A, with_k4a
 
 pytestmark = pytest.mark.skipif(not K4A_PYTHON, reason=NO_K4A)
@@ -44,7 +44,7 @@ def test_each_depth_mode_as_the_sdk_records_it(tmp_path, calibration, name):
     assert_plays_as(path, *with_k4a("play", path))
     with open_source(path) as source:
         assert [depth_number(frame.depth) for frame in source.frames(1.0)] == [5, 6]
-        assert next(iter(source)).lens == Calibration.parse(calibration).lens(*mode[:2])
+        assert next(iter(source)).intrinsics == KinectCalibration.parse(calibration).intrinsics(*mode[:2])
 
 
 @pytest.mark.parametrize("delay", [-25000, 25000])
@@ -65,7 +65,9 @@ def test_the_lens_of_each_mode_projects_as_the_sdk_does(data_folder, name, toler
     modes = [mode.upper() for mode in DEPTH_MODES]
     expected = with_k4a("project", text.decode("utf-8-sig").rstrip("\0"), modes, points.tolist())
     for mode, pixels in zip(DEPTH_MODES.values(), expected, strict=True):
-        assert Calibration.parse(text).lens(*mode[:2]).project(points) == pytest.approx(np.array(pixels), abs=tolerance)
+        assert KinectCalibration.parse(text).intrinsics(*mode[:2]).project(points) == pytest.approx(
+            np.array(pixels), abs=tolerance
+        )
 
 
 @pytest.mark.parametrize(("count", "message"), [(0, "No Azure Kinect or Femto is connected"), (1, "cannot be opened")])
@@ -84,8 +86,8 @@ def test_real_captures_pass_through_the_live_source_across_unplugs(data_folder, 
     sums = {(None if f.depth is None else zlib.crc32(f.depth), f.jpeg and zlib.crc32(f.jpeg)) for f in expected}
     frames = with_k4a("stream_playback", path, "kinect,depth=nfov_2x2binned", len(expected) + 4)
     assert np.all(np.diff([frame[0] for frame in frames]) > 0)
-    for _, depth, jpeg, shape, lens, up in frames:
+    for _, depth, jpeg, shape, intrinsics, up in frames:
         assert (depth, jpeg) in sums
         assert shape == ((720, 1280, 3) if jpeg else ())
-        assert lens == expected[0].lens
+        assert intrinsics == expected[0].intrinsics
         assert up == (expected[0].up and pytest.approx(expected[0].up, abs=1e-3))

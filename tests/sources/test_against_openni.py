@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
+from support.images import color_image, color_number, depth_image, depth_number, red_corner
 
-from actspot.optics import Lens
+from actspot.core.intrinsics import Intrinsics
 from actspot.sources.opening import open_source
 from support.oni_files import DEPTH, FOV, IMAGE, OniFile
-from support.pictures import color_number, color_picture, depth_number, depth_picture, red_corner
 from support.sdks import HAS_OPENNI, NO_OPENNI, with_openni
 
 pytestmark = pytest.mark.skipif(not HAS_OPENNI, reason=NO_OPENNI)
@@ -45,7 +45,7 @@ def test_the_files_that_the_other_tests_write_are_ones_that_openni_plays(tmp_pat
     for depth_codec, color_codec in (b"16zT", b"Im8z"), (b"16zP", b"NONE"):
         file = OniFile().add_node(DEPTH, depth_codec).add_node(IMAGE, color_codec)
         for n in range(5):
-            file.add_frame(DEPTH, n * 33333, depth_picture(n)).add_frame(IMAGE, n * 33333, color_picture(n))
+            file.add_frame(DEPTH, n * 33333, depth_image(n)).add_frame(IMAGE, n * 33333, color_image(n))
         paths.append(file.save(tmp_path / f"{depth_codec.decode()}.oni"))
     for path, streams in zip(paths, with_openni("play", *paths), strict=True):
         assert len(streams[0]) == 5
@@ -53,7 +53,7 @@ def test_the_files_that_the_other_tests_write_are_ones_that_openni_plays(tmp_pat
 
 
 def test_what_openni_records_is_read_exactly(runtime, tmp_path):
-    depths = [depth_picture(number, 320, 240) for number in range(45)]
+    depths = [depth_image(number, 320, 240) for number in range(45)]
     with_openni("record_with_openni", runtime, tmp_path / "take.oni", depths)
     with open_source(tmp_path / "take.oni") as source:
         np.testing.assert_array_equal([frame.depth for frame in source], depths)
@@ -65,15 +65,15 @@ def test_a_mirrored_camera_is_unmirrored_and_its_recording_keeps_the_lens(runtim
     assert (listed.spec, listed.name) == ("openni:software/camera@1/1", "actspot Software camera")
     assert (info.kind, info.live, info.depth.width, info.color.height) == ("openni", True, 32, 24)
     assert frames[0][0] == 0
-    for _, depth, _, lens in frames:
-        np.testing.assert_array_equal(depth, depth_picture(depth_number(depth)))
-        assert lens.fx == pytest.approx(Lens.from_fov(32, 24, *FOV).fx)
+    for _, depth, _, intrinsics in frames:
+        np.testing.assert_array_equal(depth, depth_image(depth_number(depth)))
+        assert intrinsics.fx == pytest.approx(Intrinsics.from_fov(32, 24, *FOV).fx)
     colored = [(depth, color) for _, depth, color, _ in frames if color is not None]
     assert {red_corner(color) for _, color in colored} == {"top left"}
     assert any(depth_number(depth) == color_number(color) for depth, color in colored)
     with open_source(tmp_path / "take.mkv") as source:
-        assert [(f.time, f.depth.tolist(), f.lens) for f in source] == [
-            (t, d.tolist(), lens) for t, d, _, lens in frames
+        assert [(f.time, f.depth.tolist(), f.intrinsics) for f in source] == [
+            (t, d.tolist(), intrinsics) for t, d, _, intrinsics in frames
         ]
 
 

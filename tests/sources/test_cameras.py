@@ -9,17 +9,17 @@ import time
 import cv2
 import numpy as np
 import pytest
+from support.images import color_image, color_number, jpeg_of, red_corner
 
-from actspot.errors import ActspotError
-from actspot.sources import diagnosis, webcam
-from actspot.sources.cameras import find_cameras
-from actspot.sources.device import Camera
-from actspot.sources.kinect import Kinect
-from actspot.sources.live import LiveSource
+from actspot.core.errors import ActspotError
+from actspot.sources.cameras import diagnosis, webcam
+from actspot.sources.cameras.device import CameraInfo
+from actspot.sources.cameras.discovery import find_cameras
+from actspot.sources.cameras.kinect import Kinect
+from actspot.sources.cameras.live import LiveSource
 from actspot.sources.opening import open_source
 from support.fake_cameras import QUICK, FakePyk4a
 from support.loopback import eventually
-from support.pictures import color_number, color_picture, jpeg_of, red_corner
 from support.sdks import ROOT
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="describes Linux's devices")
@@ -49,7 +49,7 @@ def test_kinect_modes(k4a, spec, asked, sizes):
         config, info, frame = k4a.cameras[0].config, source.info, next(iter(source))
     assert (config.depth_mode, config.color_resolution, config.camera_fps) == asked
     assert (info.depth.width, info.color and info.color.width) == sizes
-    assert (frame.lens.width, frame.up, bool(frame.jpeg)) == (sizes[0], (0, -1, 0), bool(sizes[1]))
+    assert (frame.intrinsics.width, frame.up, bool(frame.jpeg)) == (sizes[0], (0, -1, 0), bool(sizes[1]))
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_a_kinect_that_fails_to_start_is_closed_but_never_stopped(k4a, monkeypat
 
 
 def test_time_outs_and_missing_images_do_not_end_the_stream(k4a):
-    k4a.pictures.update({2: "late", 3: "depth", 4: "nothing", 5: "color"})
+    k4a.images.update({2: "late", 3: "depth", 4: "nothing", 5: "color"})
     kinect = Kinect("kinect", "")
     kinect.connect()
     frames = [kinect.read() for _ in range(6)]
@@ -104,7 +104,7 @@ def test_without_pyk4a_the_message_says_what_to_install(monkeypatch):
 
 
 class Webcams:
-    """Linux's list of video devices, and an OpenCV whose pictures tell the device's number."""
+    """Linux's list of video devices, and an OpenCV whose images tell the device's number."""
 
     def __init__(self, folder):
         self.folder, self.formats = folder, ["MJPG"]
@@ -137,8 +137,8 @@ class Webcams:
             def read(self):
                 time.sleep(0.002)
                 if settings[cv2.CAP_PROP_CONVERT_RGB]:
-                    return node.exists(), color_picture(number)[..., ::-1].copy()
-                return node.exists(), np.frombuffer(jpeg_of(color_picture(number)), np.uint8)[None]
+                    return node.exists(), color_image(number)[..., ::-1].copy()
+                return node.exists(), np.frombuffer(jpeg_of(color_image(number)), np.uint8)[None]
 
             def release(self):
                 pass
@@ -160,7 +160,7 @@ def test_cameras_are_listed_by_name_with_depth_first(k4a, webcams):
     webcams.plug(2, "Built-in")
     found = [camera for camera in find_cameras() if not camera.spec.startswith("openni")]
     assert found[0].spec == "kinect:0"
-    assert found[1:] == [Camera("webcam:2", "Built-in"), Camera("webcam:10", "Stage")]
+    assert found[1:] == [CameraInfo("webcam:2", "Built-in"), CameraInfo("webcam:10", "Stage")]
     with pytest.raises(ActspotError, match=r"choose from webcam:2 \(Built-in\), webcam:10"):
         open_source("webcam:3")
 
@@ -175,7 +175,7 @@ def test_a_webcam_gives_rgb_and_passes_its_jpeg_on(webcams, pixel_format):
     with open_source("webcam") as source:
         frame = next(iter(source))
     assert (red_corner(frame.color), color_number(frame.color), frame.depth) == ("top left", 4, None)
-    assert frame.jpeg == (jpeg_of(color_picture(4)) if pixel_format == "MJPG" else None)
+    assert frame.jpeg == (jpeg_of(color_image(4)) if pixel_format == "MJPG" else None)
 
 
 @on_linux
@@ -201,7 +201,7 @@ def test_the_doctor_sees_a_camera_on_usb_that_lacks_its_sdk_and_permission(tmp_p
     monkeypatch.setattr(diagnosis, "DEVICE_NODES", tmp_path)
 
     def kinect_findings():
-        return [(f.state, f.detail) for f in diagnosis.camera_findings() if f.topic.startswith("Kinect")]
+        return [(f.state, f.detail) for f in diagnosis.camera_diagnostics() if f.topic.startswith("Kinect")]
 
     assert [state for state, _ in kinect_findings()] == ["absent"]
     (tmp_path / "2-1").mkdir()

@@ -4,11 +4,12 @@ import time
 from dataclasses import replace
 
 import pytest
+from support.images import depth_number, warnings_in
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 from actspot.sources import paced
+from actspot.sources.cameras.live import LiveSource
 from actspot.sources.capture import READ_AHEAD, capture
-from actspot.sources.live import LiveSource
 from actspot.sources.opening import open_source
 from actspot.sources.orientation import Orientation, OrientedSource
 from actspot.sources.paced import PacedSource
@@ -16,7 +17,6 @@ from actspot.sources.tap import TappedSource
 from support.fake_cameras import QUICK, ScriptedDevice
 from support.loopback import eventually
 from support.mkv_files import steady_captures, write_kinect_file
-from support.pictures import depth_number, warnings_in
 
 UNPLUGGED = ActspotError("Unplugged.")
 

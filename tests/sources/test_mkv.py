@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from support.images import color_image, color_number, depth_image, depth_number, warnings_in
 
-from actspot.errors import ActspotError
-from actspot.sources import mkv_clusters
-from actspot.sources.kinect_calibration import DEPTH_MODES, Calibration
-from actspot.sources.mkv_clusters import _Spliced
+from actspot.core.errors import ActspotError
+from actspot.sources.kinect_calibration import DEPTH_MODES, KinectCalibration
+from actspot.sources.mkv import clusters
+from actspot.sources.mkv.clusters import _Spliced
 from actspot.sources.opening import open_source
 from support.mkv_files import calibration_json, capture, imu_sample, steady_captures, write_kinect_file
-from support.pictures import color_number, color_picture, depth_number, depth_picture, warnings_in
 
 
 def numbers(path, start=0):
@@ -35,7 +35,7 @@ def test_depth_colour_and_times_from_the_first_frame(tmp_path, caplog):
         frames, info = list(source), source.info
     assert (info.kind, info.duration, info.depth.fps) == ("mkv", pytest.approx(5 / 30, abs=1e-4), 30)
     assert [frame.time for frame in frames] == [0, 0.033333, 0.066666, 0.099999, 0.133332]
-    np.testing.assert_array_equal([frame.depth for frame in frames], [depth_picture(n) for n in range(5)])
+    np.testing.assert_array_equal([frame.depth for frame in frames], [depth_image(n) for n in range(5)])
     assert [frame.jpeg for frame in frames] == [packets["COLOR"] for _, packets in moments]
     assert not warnings_in(caplog)
 
@@ -69,7 +69,7 @@ def test_raw_colour_is_full_range(tmp_path, color, data):
 
 
 def test_early_firmware_depth_that_is_tagged_as_colour(tmp_path):
-    path = write_kinect_file(tmp_path / "a.mkv", [(0, {"DEPTH": depth_picture(7).tobytes()})], tag=b"YUY2")
+    path = write_kinect_file(tmp_path / "a.mkv", [(0, {"DEPTH": depth_image(7).tobytes()})], tag=b"YUY2")
     assert numbers(path) == [(7, None)]
 
 
@@ -155,8 +155,8 @@ def test_timestamps_that_jump_or_run_backwards(tmp_path, steps, expected):
 )
 def test_length_and_seeking_are_right_wherever_the_clock_goes_back(tmp_path, monkeypatch, caplog, small, at, back):
     if not small:
-        monkeypatch.setattr(mkv_clusters, "_SMALL_FILE", 0)
-        monkeypatch.setattr(mkv_clusters, "_CHUNK", 4096)
+        monkeypatch.setattr(clusters, "_SMALL_FILE", 0)
+        monkeypatch.setattr(clusters, "_CHUNK", 4096)
     moments = [((n - back * (n >= at)) * 33333, capture(n, color=False)) for n in range(600)]
     with open_source(write_kinect_file(tmp_path / "a.mkv", moments)) as source:
         assert source.info.duration == pytest.approx(20, abs=0.001)
@@ -188,8 +188,8 @@ def converted_file(path, depth_codec, depth_pixels):
         depth = file.add_stream(depth_codec, 30, width=32, height=24, pix_fmt=depth_pixels)
         color.metadata["title"], depth.metadata["title"] = "COLOR", "DEPTH"
         for n in range(24):
-            file.mux(color.encode(av.VideoFrame.from_ndarray(color_picture(n), "rgb24")))
-            file.mux(depth.encode(av.VideoFrame.from_ndarray(depth_picture(n), "gray16le")))
+            file.mux(color.encode(av.VideoFrame.from_ndarray(color_image(n), "rgb24")))
+            file.mux(depth.encode(av.VideoFrame.from_ndarray(depth_image(n), "gray16le")))
         file.mux(color.encode(None) + depth.encode(None))
     return path
 
@@ -224,16 +224,18 @@ def test_damage_anywhere_gives_frames_or_a_message(tmp_path):
             continue
         for frames in list(source), list(source.frames(0.1)):
             assert [frame.time for frame in frames] == sorted(frame.time for frame in frames)
-            assert all(f.depth is None or f.depth.shape == (f.lens.height, f.lens.width) for f in frames)
+            assert all(f.depth is None or f.depth.shape == (f.intrinsics.height, f.intrinsics.width) for f in frames)
             assert all(f.color is None or f.color.shape[0] == source.info.color.height for f in frames)
         played += 1
     assert played > 200
 
 
 def test_the_lens_of_a_cropped_mode():
-    lens = Calibration.parse(b"\xef\xbb\xbf" + calibration_json() + b"\0").lens(640, 576)
-    assert (lens.fx, lens.cx, lens.cy) == pytest.approx((0.49 * 1024, 0.51 * 1024 - 192.5, 0.52 * 1024 - 180.5))
-    assert lens.distortion == (0.55, -0.02, 0.001, -0.002, -0.003, 0.89, 0.086, -0.014)
+    intrinsics = KinectCalibration.parse(b"\xef\xbb\xbf" + calibration_json() + b"\0").intrinsics(640, 576)
+    assert (intrinsics.fx, intrinsics.cx, intrinsics.cy) == pytest.approx(
+        (0.49 * 1024, 0.51 * 1024 - 192.5, 0.52 * 1024 - 180.5)
+    )
+    assert intrinsics.distortion == (0.55, -0.02, 0.001, -0.002, -0.003, 0.89, 0.086, -0.014)
 
 
 @pytest.mark.parametrize(
@@ -242,7 +244,7 @@ def test_the_lens_of_a_cropped_mode():
 def test_damaged_calibration_gives_a_typical_lens_and_a_notice(tmp_path, text, caplog):
     size = DEPTH_MODES["nfov_2x2binned"][:2]
     (frame,) = open_source(write_kinect_file(tmp_path / "a.mkv", steady_captures(1, size=size), size, text))
-    assert frame.lens.fx == pytest.approx(252, abs=2)
+    assert frame.intrinsics.fx == pytest.approx(252, abs=2)
     assert ["calibration is damaged" in text for text in warnings_in(caplog)] == [True]
 
 
@@ -264,8 +266,8 @@ def test_any_part_of_the_calibration_may_be_anything(depth, data, replacement):
             child = parent[key]
     parent[key] = replacement
     try:
-        lens = Calibration.parse(json.dumps(document).encode()).lens(320, 288)
+        intrinsics = KinectCalibration.parse(json.dumps(document).encode()).intrinsics(320, 288)
     except ValueError:
         return
-    assert np.isfinite([lens.cx, lens.cy, *lens.distortion]).all()
-    assert min(lens.fx, lens.fy) > 0
+    assert np.isfinite([intrinsics.cx, intrinsics.cy, *intrinsics.distortion]).all()
+    assert min(intrinsics.fx, intrinsics.fy) > 0

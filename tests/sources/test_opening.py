@@ -4,11 +4,11 @@ import wave
 
 import numpy as np
 import pytest
+from support.images import red_corner, warnings_in, write_video
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 from actspot.sources.opening import is_camera, open_source
 from support.mkv_files import imu_sample, steady_captures, write_kinect_file
-from support.pictures import red_corner, warnings_in, write_video
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,9 @@ def test_turning_and_mirroring_move_pictures_lens_and_up_together(tmp_path, rota
     np.testing.assert_array_equal(frame.color, turned(plain.color))
     assert frame.depth.shape == (source.info.depth.height, source.info.depth.width)
     # Every pixel keeps its height above the camera.
-    np.testing.assert_allclose(frame.lens.rays() @ frame.up, turned(plain.lens.rays() @ plain.up), atol=1e-4)
+    np.testing.assert_allclose(
+        frame.intrinsics.rays() @ frame.up, turned(plain.intrinsics.rays() @ plain.up), atol=1e-4
+    )
     assert (frame.jpeg is None) == bool(rotate or mirrored)
 
 

@@ -11,28 +11,28 @@ from shutil import which
 import av
 import numpy as np
 import pytest
+from support.images import color_image, color_number, depth_image, depth_number, warnings_in, write_video
 
 from actspot.cli.main import main
-from actspot.errors import ActspotError
-from actspot.optics import Lens
-from actspot.records import Frame
-from actspot.sources import mkv_layout
+from actspot.core.errors import ActspotError
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.mkv_writer import MkvWriter
+from actspot.sources.mkv import layout
+from actspot.sources.mkv.recorder import BACKLOG, Recorder
+from actspot.sources.mkv.writer import MkvWriter
 from actspot.sources.opening import open_source
-from actspot.sources.recorder import BACKLOG, Recorder
 from support.loopback import eventually
 from support.mkv_files import calibration_json, capture, imu_sample, steady_captures, write_kinect_file
-from support.pictures import color_number, color_picture, depth_number, depth_picture, warnings_in, write_video
 from support.sdks import ROOT
 
 INFO = SourceInfo("camera", "openni", False, None, StreamInfo(32, 24, 30), StreamInfo(32, 24, 30))
-LENS = Lens(32, 24, 30.0, 31.0, 15.5, 12.25, (0.1, 0, 0.001, 0.002, 0, 0, 0, 0))
+INTRINSICS = Intrinsics(32, 24, 30.0, 31.0, 15.5, 12.25, (0.1, 0, 0.001, 0.002, 0, 0, 0, 0))
 on_posix = pytest.mark.skipif(sys.platform == "win32", reason="uses signals and resource limits")
 
 
 def frame_of(number):
-    return Frame(number / 30, lambda: depth_picture(number), lambda: color_picture(number % 25), LENS, (0, -0.8, 0.6))
+    return Frame(number / 30, lambda: depth_image(number), lambda: color_image(number % 25), INTRINSICS, (0, -0.8, 0.6))
 
 
 def record(path, frames, info=INFO, **options):
@@ -57,7 +57,7 @@ def test_depth_lens_up_and_times_come_back_exactly(tmp_path, kinect_file, option
     assert replace(copy.info, name=source.info.name) == source.info
     assert copy.info.calibration == (None if options else calibration_json())
     for before, after in zip(source, copy, strict=True):
-        assert (after.time, after.lens, after.up) == (before.time, before.lens, before.up)
+        assert (after.time, after.intrinsics, after.up) == (before.time, before.intrinsics, before.up)
         np.testing.assert_array_equal(after.depth, before.depth)
         assert before.color is None or color_number(after.color) == color_number(before.color)
         assert options or after.jpeg == before.jpeg
@@ -68,15 +68,18 @@ def test_depth_lens_up_and_times_come_back_exactly(tmp_path, kinect_file, option
 def test_any_depth_is_lossless(tmp_path, size):
     noise = np.random.default_rng(0).integers(0, 65536, size[::-1], np.uint16)
     depths = [noise, np.zeros_like(noise), noise[::-1, ::-1]]
-    frames = [Frame(n, lambda depth=depth: depth, lens=Lens.from_fov(*size, 1, 1)) for n, depth in enumerate(depths)]
+    frames = [
+        Frame(n, lambda depth=depth: depth, intrinsics=Intrinsics.from_fov(*size, 1, 1))
+        for n, depth in enumerate(depths)
+    ]
     path = record(tmp_path / "a.mkv", frames, replace(INFO, depth=StreamInfo(*size, 30), color=None))
     np.testing.assert_array_equal([frame.depth for frame in open_source(path)], depths)
 
 
 def test_a_recording_counts_from_its_own_first_frame_and_waits_for_the_lens(tmp_path):
-    frames = [replace(frame_of(3000), load_depth=None, lens=None), frame_of(3003)]
+    frames = [replace(frame_of(3000), load_depth=None, intrinsics=None), frame_of(3003)]
     first, second = open_source(record(tmp_path / "a.mkv", frames))
-    assert (first.time, first.depth, second.time, second.lens) == (0, None, 0.1, LENS)
+    assert (first.time, first.depth, second.time, second.intrinsics) == (0, None, 0.1, INTRINSICS)
 
 
 def test_other_programs_can_seek_and_decode_it(tmp_path):
@@ -84,24 +87,26 @@ def test_other_programs_can_seek_and_decode_it(tmp_path):
     with av.open(str(path)) as container:
         assert container.duration / 1e6 == pytest.approx(200 / 30, abs=0.001)
         container.seek(5_000_000)
-        picture = next(container.decode(video=1))
-        assert 3 <= picture.time <= 5
-        np.testing.assert_array_equal(picture.to_ndarray(), depth_picture(round(picture.time * 30)))
+        image = next(container.decode(video=1))
+        assert 3 <= image.time <= 5
+        np.testing.assert_array_equal(image.to_ndarray(), depth_image(round(image.time * 30)))
     if which("mkvmerge"):
         subprocess.run(["mkvmerge", "-q", "-o", tmp_path / "b.mkv", path], check=True)  # a warning fails this too
-        assert [(frame.lens, frame.up) for frame in open_source(tmp_path / "b.mkv")] == [(LENS, (0, -0.8, 0.6))] * 200
+        assert [(frame.intrinsics, frame.up) for frame in open_source(tmp_path / "b.mkv")] == [
+            (INTRINSICS, (0, -0.8, 0.6))
+        ] * 200
 
 
 def test_a_recording_of_the_first_release_still_opens():
     frames = list(open_source(Path(__file__).with_name("recording_version_1.mkv")))
-    assert [(depth_number(f.depth), color_number(f.color), f.lens, f.up) for f in frames] == [
-        (number, number, LENS, (0, -0.8, 0.6)) for number in range(2)
+    assert [(depth_number(f.depth), color_number(f.color), f.intrinsics, f.up) for f in frames] == [
+        (number, number, INTRINSICS, (0, -0.8, 0.6)) for number in range(2)
     ]
 
 
 def test_a_recording_of_a_later_release_asks_for_an_upgrade(tmp_path, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(mkv_layout, "VERSION", 99)
+        patch.setattr(layout, "VERSION", 99)
         record(tmp_path / "a.mkv", [frame_of(0)])
     with pytest.raises(ActspotError, match="newer actspot"):
         open_source(tmp_path / "a.mkv")
@@ -130,8 +135,8 @@ def test_damaged_pictures_are_no_frames_and_replace_nothing(tmp_path, capsys):
 
 @pytest.mark.parametrize("damage", [{"fx": 1e-30}, {"fy": 1e30}, {"cx": float("nan")}, {"distortion": (1e9,) * 8}])
 def test_an_impossible_lens_gives_a_typical_one_and_a_notice(tmp_path, damage, caplog):
-    (frame,) = open_source(record(tmp_path / "a.mkv", [replace(frame_of(0), lens=replace(LENS, **damage))]))
-    assert frame.lens.fx == pytest.approx(21, abs=1)
+    (frame,) = open_source(record(tmp_path / "a.mkv", [replace(frame_of(0), intrinsics=replace(INTRINSICS, **damage))]))
+    assert frame.intrinsics.fx == pytest.approx(21, abs=1)
     assert ["typical lens" in text for text in warnings_in(caplog)] == [True]
 
 

@@ -3,11 +3,11 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
+from support.images import color_number, red_corner, warnings_in, write_video
 
-from actspot.errors import ActspotError
-from actspot.sources import video_clock
+from actspot.core.errors import ActspotError
 from actspot.sources.opening import open_source
-from support.pictures import color_number, red_corner, warnings_in, write_video
+from actspot.sources.video import clock
 
 
 @pytest.mark.parametrize(
@@ -91,12 +91,12 @@ def test_joined_files_have_their_whole_duration_and_exact_seeks(tmp_path, suffix
 
 
 def test_a_reset_is_noticed_in_a_file_too_large_to_read_through(tmp_path, monkeypatch):
-    monkeypatch.setattr(video_clock, "_QUICK_TO_READ", 0)
+    monkeypatch.setattr(clock, "_QUICK_TO_READ", 0)
     part = write_video(tmp_path / "part.ts", 50, options={"muxrate": "4000000"})
     (tmp_path / "joined.ts").write_bytes(part.read_bytes() * 2)
     assert_steady(tmp_path / "joined.ts", 100)
     with av.open(part) as container:
-        assert not video_clock.may_be_reset(container, container.streams.video[0])
+        assert not clock.may_be_reset(container, container.streams.video[0])
 
 
 def test_a_clock_that_is_set_years_ahead_midway_adds_no_time(tmp_path):

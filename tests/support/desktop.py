@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu, QMessageBox
 
-from actspot.gui.window import MainWindow
+from actspot.desktop.window import MainWindow
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -66,11 +66,11 @@ class User:
 
     @property
     def scene(self):
-        return self.page.stage.scene
+        return self.page.video_view.scene
 
     @property
     def actions(self):
-        return [event.action for event in self.workspace.session.book.events]
+        return [event.action for event in self.workspace.session.event_store.events]
 
     @property
     def notices(self):
@@ -139,16 +139,16 @@ class User:
         self.sees(seconds)
 
     def sees(self, seconds):
-        self.until(lambda: self.scene.pictures and abs(self.scene.pictures.time - seconds) < 0.02)
+        self.until(lambda: self.scene.images and abs(self.scene.images.time - seconds) < 0.02)
 
     def on_timeline(self, seconds, person=None):
         """The place of a time on the ruler, or in a person's lane."""
         self.window.refresh()
         pause(0)
         self.window.refresh()
-        sheet = self.page.timeline.sheet
-        y = 10 if person is None else next(y for y in range(200) if sheet.person_at(y) == person) + 12
-        return self.page.timeline.viewport(), LEFT, PLAIN, QPointF(sheet.x(seconds), y).toPoint()
+        timeline_layout = self.page.timeline.timeline_layout
+        y = 10 if person is None else next(y for y in range(200) if timeline_layout.person_at(y) == person) + 12
+        return self.page.timeline.viewport(), LEFT, PLAIN, QPointF(timeline_layout.x(seconds), y).toPoint()
 
     def pick_event(self, seconds, person):
         QTest.mouseClick(*self.on_timeline(seconds, person))

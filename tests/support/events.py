@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from actspot.records import Box, Event, Message
+from actspot.core.records import Box, Event, Message
 
 WAVE = Event(1, "a.mkv", 1, "wave", 1.2, 3.1, 2.0, 0.97, Box(0.25, 0.1, 0.5, 0.9), ("depth", "pose"))
 

@@ -6,14 +6,14 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 import numpy as np
+from support.images import color_image, jpeg_of
 
-from actspot.errors import ActspotError
-from actspot.records import Frame
+from actspot.core.errors import ActspotError
+from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.device import Device
-from actspot.sources.live import Timeouts
+from actspot.sources.cameras.device import Device
+from actspot.sources.cameras.live import Timeouts
 from support.mkv_files import calibration_json
-from support.pictures import color_picture, jpeg_of
 
 QUICK = Timeouts(opening=30, first_frame=30, silence=30, retry=0.001, closing=30)
 
@@ -42,7 +42,7 @@ class ScriptedDevice(Device):
             return None
         if isinstance(item, Exception):
             raise item
-        return Frame(item, load_color=lambda: color_picture(0))
+        return Frame(item, load_color=lambda: color_image(0))
 
     def disconnect(self):
         self.open = False
@@ -62,7 +62,7 @@ class FakePyk4a:
 
     def __init__(self, serials=("A",)):
         self.serials, self.starts, self.misuse, self.cameras = list(serials), True, [], []
-        self.pictures = defaultdict(lambda: "both")  # what each capture holds, by its number
+        self.images = defaultdict(lambda: "both")  # what each capture holds, by its number
         self.DepthMode = self.ColorResolution = self.FPS = _Names()
 
     def connected_device_count(self):
@@ -113,11 +113,11 @@ class _FakeKinect:
         if self.serial not in self.sdk.serials:
             raise self.sdk.K4AException
         self._captures += 1
-        self._readings, holds, stamp = 7, self.sdk.pictures[self._captures], self._captures * 33333
+        self._readings, holds, stamp = 7, self.sdk.images[self._captures], self._captures * 33333
         if holds == "late":
             raise self.sdk.K4ATimeoutException
         depth = np.full((576, 640), ord(self.serial), np.uint16) if holds in ("both", "depth") else None
-        color = np.frombuffer(jpeg_of(color_picture(0)), np.uint8) if holds in ("both", "color") else None
+        color = np.frombuffer(jpeg_of(color_image(0)), np.uint8) if holds in ("both", "color") else None
         return SimpleNamespace(depth=depth, color=color, depth_timestamp_usec=stamp, color_timestamp_usec=stamp)
 
     def get_imu_sample(self, timeout=-1):

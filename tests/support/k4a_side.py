@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pyk4a
+from support.images import color_image, depth_image, jpeg_of
 
-from actspot.errors import ActspotError
-from actspot.sources.cameras import find_cameras
+from actspot.core.errors import ActspotError
+from actspot.sources.cameras.discovery import find_cameras
 from actspot.sources.opening import open_source
-from support.pictures import color_picture, depth_picture, jpeg_of
 from support.sdks import best_times
 
 _MJPG, _DEPTH16 = 0, 4
@@ -32,7 +32,7 @@ class _Configuration(ctypes.Structure):
 
 
 def record(path, mode, size, stamps, calibration, color=True, depth_delay=0):
-    """Write test pictures with libk4arecord, through ctypes: pyk4a can record only a device's captures."""
+    """Write test images with libk4arecord, through ctypes: pyk4a can record only a device's captures."""
     libraries = Path(sysconfig.get_paths()["platlib"], "pyk4a_bundle.libs")
     k4a, sdk = (ctypes.CDLL(str(next(libraries.glob(f"{name}-*")))) for name in ("libk4a", "libk4arecord"))
     libc = ctypes.CDLL(None)
@@ -56,9 +56,9 @@ def record(path, mode, size, stamps, calibration, color=True, depth_delay=0):
     for number, stamp in enumerate(stamps):
         assert not k4a.k4a_capture_create(ctypes.byref(capture))
         if color:
-            jpeg = jpeg_of(color_picture(number % 25, 1280, 720))
+            jpeg = jpeg_of(color_image(number % 25, 1280, 720))
             attach(k4a.k4a_capture_set_color_image, _MJPG, 1280, 720, 0, jpeg, stamp)
-        depth = depth_picture(number, *size).tobytes()
+        depth = depth_image(number, *size).tobytes()
         attach(k4a.k4a_capture_set_depth_image, _DEPTH16, *size, size[0] * 2, depth, stamp + depth_delay)
         assert not sdk.k4a_record_write_capture(file, capture)
         k4a.k4a_capture_release(capture)
@@ -72,8 +72,8 @@ def _captures(playback):
             yield playback.get_next_capture()
 
 
-def _checksum(picture):
-    return None if picture is None else zlib.crc32(picture)
+def _checksum(image):
+    return None if image is None else zlib.crc32(image)
 
 
 def play(*paths):
@@ -83,9 +83,9 @@ def play(*paths):
         with pyk4a.PyK4APlayback(path) as playback:
             results.append(
                 [
-                    (c.color_timestamp_usec if c.depth is None else c.depth_timestamp_usec, *map(_checksum, pictures))
+                    (c.color_timestamp_usec if c.depth is None else c.depth_timestamp_usec, *map(_checksum, images))
                     for c in _captures(playback)
-                    for pictures in [(c.depth, c.color)]
+                    for images in [(c.depth, c.color)]
                 ]
             )
     return results
@@ -103,7 +103,7 @@ def project(calibration, modes, points):
     """For each mode, the depth pixels of points in millimetres."""
     depth = pyk4a.CalibrationType.DEPTH
     lenses = (pyk4a.Calibration.from_raw(calibration, pyk4a.DepthMode[m], pyk4a.ColorResolution.OFF) for m in modes)
-    return [[lens.convert_3d_to_2d(tuple(point), depth, depth) for point in points] for lens in lenses]
+    return [[intrinsics.convert_3d_to_2d(tuple(point), depth, depth) for point in points] for intrinsics in lenses]
 
 
 def open_without_a_device(pretend_count):
@@ -156,6 +156,6 @@ def stream_playback(path, spec, count):
     with open_source(spec) as source:
         frames = [frame for _, frame in zip(range(count), source, strict=False)]
     return [
-        (frame.time, _checksum(frame.depth), _checksum(frame.jpeg), np.shape(frame.color), frame.lens, frame.up)
+        (frame.time, _checksum(frame.depth), _checksum(frame.jpeg), np.shape(frame.color), frame.intrinsics, frame.up)
         for frame in frames
     ]

@@ -9,11 +9,11 @@ from functools import cache
 import numpy as np
 import psutil
 
-from actspot.gui.kiosk.engine.config_checks import load_config
-from actspot.gui.kiosk.engine.counts import Counts
-from actspot.gui.kiosk.engine.director import Director
-from actspot.gui.kiosk.engine.view import Body
-from actspot.records import Box, Event, Message, Pose
+from actspot.core.records import Box, Event, Message, Pose
+from actspot.kiosk.engine.config_checks import load_config
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.state_machine import KioskStateMachine
+from actspot.kiosk.engine.view import KioskBody
 from support.commands import REAL, started
 from support.loopback import eventually
 
@@ -28,7 +28,7 @@ def config_with(**game):
 
 def body(id=1, place=0.5, joints_seen=13, **fields):
     points = np.column_stack([np.add(_SIDES, place), _HEIGHTS]).astype(np.float32)
-    return Body(id, Box(place - 0.1, 0.2, place + 0.1, 0.9), Pose(points, np.arange(13) < joints_seen), **fields)
+    return KioskBody(id, Box(place - 0.1, 0.2, place + 0.1, 0.9), Pose(points, np.arange(13) < joints_seen), **fields)
 
 
 def told(kind, person, action=None, id=1, time=0.0):
@@ -37,12 +37,12 @@ def told(kind, person, action=None, id=1, time=0.0):
 
 class Room:
     def __init__(self, config=None):
-        self.counts, self.time, self.bodies, self.history = Counts(None), 0.0, [], []
-        self._director = Director(config or defaults(), self.counts, 4 / 3, random.Random(0))
+        self.counts, self.time, self.bodies, self.history = DailyCounts(None), 0.0, [], []
+        self._state_machine = KioskStateMachine(config or defaults(), self.counts, 4 / 3, random.Random(0))
 
     def tick(self, *messages):
         self.time += 0.1
-        self.view = self._director.see(self.time, self.bodies, messages)
+        self.view = self._state_machine.see(self.time, self.bodies, messages)
         self.history.append(self.view)
         return self.view
 
@@ -75,7 +75,7 @@ class RunningKiosk:
         return path.read_text("utf-8") if path.exists() else ""
 
     def worker(self, run):
-        """Waits for pictures to flow for the `run`th time."""
+        """Waits for images to flow for the `run`th time."""
         eventually(lambda: self.log.count("Running on") >= run or self.process.poll() is not None, 240)
         assert self.process.poll() is None, self.log
         return psutil.Process(int(self.log.rpartition("(worker ")[2].partition(")")[0]))

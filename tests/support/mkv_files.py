@@ -3,15 +3,16 @@
 import json
 import struct
 
+from support.images import color_image, depth_image, jpeg_of
+
 from actspot.sources.base import StreamInfo
-from actspot.sources.matroska import Muxer, TrackEntry, bitmap_header
-from support.pictures import color_picture, depth_picture, jpeg_of
+from actspot.sources.mkv.muxer import Muxer, TrackEntry, bitmap_header
 
 PARAMETERS = [0.51, 0.52, 0.49, 0.495, 0.55, -0.02, -0.003, 0.89, 0.086, -0.014, 0, 0, -0.002, 0.001]
 
 
 def calibration_json(parameters=PARAMETERS):
-    """An invented device, whose accelerometer's z axis points down the picture."""
+    """An invented device, whose accelerometer's z axis points down the image."""
     intrinsics = {"ModelParameterCount": 14, "ModelParameters": parameters}
     rotation = {"Rotation": [0, 0, -1, -1, 0, 0, 0, 1, 0]}
     device = {
@@ -22,8 +23,8 @@ def calibration_json(parameters=PARAMETERS):
 
 
 def capture(number, size=(32, 24), depth=True, color=True):
-    packets = {"DEPTH": depth_picture(number, *size).astype(">u2").tobytes()} if depth else {}
-    return {**packets, "COLOR": jpeg_of(color_picture(number % 25))} if color else packets
+    packets = {"DEPTH": depth_image(number, *size).astype(">u2").tobytes()} if depth else {}
+    return {**packets, "COLOR": jpeg_of(color_image(number % 25))} if color else packets
 
 
 def imu_sample(*acceleration):

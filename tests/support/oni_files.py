@@ -100,12 +100,12 @@ class OniFile:
     def set_size(self, node, size):
         self.set(node, xnMapOutputMode=struct.pack("<III", *size, 30))
 
-    def add_frame(self, node, stamp, picture):
+    def add_frame(self, node, stamp, image):
         table = self.tables[node]
         if not table:
             self.record(8, node, bytes(12))
         table.append(struct.pack("<QIQ", stamp, self.configuration, len(self.data)))
-        payload = picture if isinstance(picture, bytes) else PACKERS[self.codecs[node]](picture)
+        payload = image if isinstance(image, bytes) else PACKERS[self.codecs[node]](image)
         self.record(10, node, struct.pack("<QI", stamp, len(table)), payload)
         return self
 

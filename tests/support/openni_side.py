@@ -14,18 +14,18 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
+from support.images import color_image, depth_image
 
-from actspot.errors import ActspotError
-from actspot.sources import openni
-from actspot.sources.cameras import find_cameras
+from actspot.core.errors import ActspotError
+from actspot.sources.cameras import openni
+from actspot.sources.cameras.discovery import find_cameras
+from actspot.sources.cameras.live import LiveSource, Timeouts
+from actspot.sources.cameras.openni import OpenNiCamera, load_sdk
 from actspot.sources.capture import capture
-from actspot.sources.live import LiveSource, Timeouts
+from actspot.sources.mkv.recorder import Recorder
 from actspot.sources.opening import open_source
-from actspot.sources.openni import OpenNiCamera, load_sdk
-from actspot.sources.recorder import Recorder
 from actspot.sources.tap import TappedSource
 from support.oni_files import FOV
-from support.pictures import color_picture, depth_picture
 from support.sdks import OPENNI_FOLDER, OPENNI_HEADERS, ROOT, best_times, resident_megabytes
 
 _DEPTH, _COLOR = "SENSOR_DEPTH", "SENSOR_COLOR"
@@ -51,7 +51,7 @@ def _replay(path, sensor):
                 yield frame
 
 
-def _pictures(path, sensor):
+def _images(path, sensor):
     kind, shape = (np.uint16, ()) if sensor == _DEPTH else (np.uint8, (3,))
     return [
         (frame.timestamp, np.frombuffer(frame.get_buffer_as_uint8(), kind).reshape(frame.height, -1, *shape).copy())
@@ -60,8 +60,8 @@ def _pictures(path, sensor):
 
 
 def play(*paths):
-    """For each file, the depth's and the colour's (microseconds, picture), by OpenNI's playback."""
-    return [[_in_a_child(_pictures, path, sensor) for sensor in (_DEPTH, _COLOR)] for path in paths]
+    """For each file, the depth's and the colour's (microseconds, image), by OpenNI's playback."""
+    return [[_in_a_child(_images, path, sensor) for sensor in (_DEPTH, _COLOR)] for path in paths]
 
 
 def _time_once(path):
@@ -97,20 +97,20 @@ class SoftwareCamera:
         self.plug, self.unplug = driver.camera_plug, driver.camera_unplug
         self.plug()
 
-    def send(self, stamp, *pictures):
-        for sensor, picture in enumerate(pictures):
-            self._driver.camera_send(sensor, picture.tobytes(), picture.nbytes, ctypes.c_uint64(stamp))
+    def send(self, stamp, *images):
+        for sensor, image in enumerate(images):
+            self._driver.camera_send(sensor, image.tobytes(), image.nbytes, ctypes.c_uint64(stamp))
 
     @contextmanager
     def streaming(self, moments, pause):
-        """Send these (depth, colour) pictures over and over, stamped 30 a second."""
+        """Send these (depth, colour) images over and over, stamped 30 a second."""
         stop = threading.Event()
 
         def run():
-            for number, pictures in enumerate(itertools.cycle(moments)):
+            for number, images in enumerate(itertools.cycle(moments)):
                 if stop.wait(pause):
                     return
-                self.send(7_000_000 + number * 33333, *pictures)
+                self.send(7_000_000 + number * 33333, *images)
 
         thread = threading.Thread(target=run)
         thread.start()
@@ -122,7 +122,7 @@ class SoftwareCamera:
 
 
 def record_with_openni(runtime, path, depths):
-    """Write depth pictures with OpenNI's own recorder."""
+    """Write depth images with OpenNI's own recorder."""
     camera = SoftwareCamera(runtime, depths[0].shape[::-1])
     with camera.sdk.Device.open_any() as device, device.create_depth_stream() as stream:
         stream.start()
@@ -141,12 +141,12 @@ def record_with_openni(runtime, path, depths):
 def record_mirrored_camera(runtime, path, color_is_silent):
     """What the live source lists and yields, while a recorder taps it."""
     camera = SoftwareCamera(runtime, (32, 24), color=True, mirrored=True)
-    moments = [(depth_picture(n)[:, ::-1], color_picture(n)[:, ::-1])[: 2 - color_is_silent] for n in range(20)]
+    moments = [(depth_image(n)[:, ::-1], color_image(n)[:, ::-1])[: 2 - color_is_silent] for n in range(20)]
     with camera.streaming(moments, 0.01):
         (listed,) = [found for found in find_cameras() if found.spec.startswith("openni")]
         with open_source(listed.spec) as source, Recorder(path, source.info) as recorder:
             frames = list(itertools.islice(TappedSource(source, recorder.write), 20))
-    return listed, source.info, [(frame.time, frame.depth, frame.color, frame.lens) for frame in frames]
+    return listed, source.info, [(frame.time, frame.depth, frame.color, frame.intrinsics) for frame in frames]
 
 
 def perform_demo(runtime, seconds):
@@ -167,7 +167,7 @@ def unplug_repeatedly(runtime, times):
     openni._WAIT = 0.04  # so that each unplugging is noticed quickly
     timeouts, log = Timeouts(silence=0.0, retry=0.005), []
     with (
-        camera.streaming([(depth_picture(0, 640, 480),)], 0.005),
+        camera.streaming([(depth_image(0, 640, 480),)], 0.005),
         LiveSource("openni", OpenNiCamera("openni", ""), timeouts) as source,
         closing(capture(source)) as frames,
     ):
@@ -185,7 +185,7 @@ def unplug_repeatedly(runtime, times):
 
 def exit_without_closing(runtime):
     camera = SoftwareCamera(runtime, (32, 24))
-    with camera.streaming([(depth_picture(0),)], 0.01):
+    with camera.streaming([(depth_image(0),)], 0.01):
         exit_without_closing.source = open_source("openni")
     return exit_without_closing.source.connected
 

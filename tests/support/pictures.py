@@ -1,4 +1,4 @@
-"""Test pictures that tell their frame number, and files made of them."""
+"""Test images that tell their frame number, and files made of them."""
 
 import logging
 from fractions import Fraction
@@ -7,7 +7,7 @@ import av
 import numpy as np
 
 
-def depth_picture(number, width=32, height=24):
+def depth_image(number, width=32, height=24):
     """Has no symmetry, and exercises every code of OpenNI's depth codec: runs, small steps and leaps."""
     rng = np.random.default_rng(number)
     depth = (2000 + np.cumsum(rng.integers(-9, 10, (height, width)), 1)).astype(np.uint16)
@@ -21,7 +21,7 @@ def depth_number(depth):
     return int(depth[0, 0]) - 1000
 
 
-def color_picture(number, width=32, height=24):
+def color_image(number, width=32, height=24):
     """Grey by its number, which is below 25, with a red top left corner."""
     color = np.full((height, width, 3), 10 * number, np.uint8)
     color[: height // 3, : width // 4] = 255, 0, 0
@@ -50,7 +50,7 @@ def write_video(path, count=24, size=(64, 48), codec="libx264", prepare=None, fp
         if prepare:
             prepare(stream)
         for number in range(count):
-            file.mux(stream.encode(av.VideoFrame.from_ndarray(color_picture(number % 25, *size), "rgb24")))
+            file.mux(stream.encode(av.VideoFrame.from_ndarray(color_image(number % 25, *size), "rgb24")))
         file.mux(stream.encode(None))
     return path
 

@@ -2,21 +2,21 @@
 
 import numpy as np
 
-from actspot.lessons import Take
-from actspot.pipeline import Analyser
+from actspot.core.records import Frame
+from actspot.core.settings import Settings
+from actspot.model.takes import Take
+from actspot.pipeline.loop import Pipeline
 from actspot.recognition.taught.grids import reader_of
 from actspot.recognition.taught.postures import STANDING
-from actspot.records import Frame
-from actspot.settings import Settings
 from actspot.simulation.geometry import sample, smoothstep
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.recorder import Recorder
-from actspot.teaching.draft import Draft
-from actspot.teaching.lessons import figure
+from actspot.sources.mkv.recorder import Recorder
+from actspot.teaching.draft import ModelDraft
 from actspot.teaching.takes import make_take
-from support.performers import COLOR, LENS, KnownPoses, depth_of, model
+from actspot.teaching.taught_actions import figure
+from support.performers import COLOR, INTRINSICS, KnownPoses, depth_of, model
 
-DEPTH = StreamInfo(LENS.width, LENS.height, 15)
+DEPTH = StreamInfo(INTRINSICS.width, INTRINSICS.height, 15)
 DOWN, UP, OUT, AHEAD = (0.05, -0.57, 0), (0.12, 0.55, 0.05), (0.57, 0, 0), (0, -0.05, 0.55)
 CHEST, HIGH_OUT, LOW_OUT = (-0.25, -0.1, 0.3), (0.4, 0.38, 0.1), (0.42, -0.36, 0.1)
 # Where the left and the right hand go in turn, as (outwards, up, forwards) from the shoulder. A number is a pause.
@@ -62,20 +62,20 @@ def frames(*people, depth=True, color=False):
     for tick in range(len(people[0])):
         now = [joints[tick] for joints in people if tick < len(joints)]
         load_depth = (lambda now=now, seed=tick: depth_of(now, seed)) if depth else None
-        yield Frame(tick / 15, load_depth, (lambda now=now: now) if color else None, LENS)
+        yield Frame(tick / 15, load_depth, (lambda now=now: now) if color else None, INTRINSICS)
 
 
 def watch(taught, *people, streams=("pose",), joints_seen=13, settings=None):
     """The pipeline's analyses, and its closing messages."""
     depth, color = "depth" in streams, "pose" in streams
     info = SourceInfo("simulated", "mkv", False, None, DEPTH if depth else None, COLOR if color else None)
-    with Analyser(info, taught, settings or Settings(), poses=KnownPoses(joints_seen) if color else None) as analyser:
-        return [analyser.process(frame) for frame in frames(*people, depth=depth, color=color)], analyser.finish()
+    with Pipeline(info, taught, settings or Settings(), poses=KnownPoses(joints_seen) if color else None) as pipeline:
+        return [pipeline.process(frame) for frame in frames(*people, depth=depth, color=color)], pipeline.finish()
 
 
 def events(taught, *people, **options):
-    analyses, closing = watch(taught, *people, **options)
-    messages = [message for analysis in analyses for message in analysis.messages] + list(closing)
+    results, closing = watch(taught, *people, **options)
+    messages = [message for result in results for message in result.messages] + list(closing)
     assert sorted(m.event.id for m in messages if m.kind == "detected") == sorted(
         m.event.id for m in messages if m.kind == "ended"
     )
@@ -87,12 +87,12 @@ def actions(taught, *people, **options):
 
 
 def take_of(*people, **options) -> Take:
-    analyses, _ = watch(model(), *people, **options)
-    return make_take([(each.frame.time, each.people) for each in analyses], reader_of(model()))
+    results, _ = watch(model(), *people, **options)
+    return make_take([(each.frame.time, each.people) for each in results], reader_of(model()))
 
 
 def draft_of(*names, takes=3, base=None, **options):
-    draft = Draft(base=base)
+    draft = ModelDraft(base=base)
     for name in names:
         draft = draft.with_takes(name, [take_of(doing(name, seed=seed), **options) for seed in range(takes)])
     return draft

@@ -16,8 +16,8 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from actspot.errors import ActspotError
-from actspot.records import Analysis, Box, Event, Frame, Message, Person
+from actspot.core.errors import ActspotError
+from actspot.core.records import Box, Event, Frame, FrameResult, Message, Person
 from actspot.sources import opening
 from actspot.sources.base import SourceInfo, StreamInfo
 
@@ -36,7 +36,7 @@ def open_script(name, **_):
     return nullcontext(SimpleNamespace(info=info, words=itertools.cycle(words) if live else words))
 
 
-class ScriptedAnalyser(nullcontext):
+class ScriptedPipeline(nullcontext):
     def __init__(self, info, model, *_):
         super().__init__(self)
         self.name = info.name
@@ -53,23 +53,23 @@ class ScriptedAnalyser(nullcontext):
                 Path(f"{self.name}.stalled").touch()
                 while not cancel.is_set():
                     time.sleep(0.01)
-                    yield self.analysis(index, ())
+                    yield self.result(index, ())
             if cancel.is_set():
                 return
             if word == "notice":
                 logging.getLogger("actspot").warning("%s is cut short.", self.name)
                 continue
             event = Event(index + 1, self.name, 1, word, index * STEP, (index + 1) * STEP, index * STEP, 0.9)
-            yield self.analysis(index, [Message(kind, index * STEP, 1, event) for kind in ("detected", "ended")])
+            yield self.result(index, [Message(kind, index * STEP, 1, event) for kind in ("detected", "ended")])
 
-    def analysis(self, index, messages):
+    def result(self, index, messages):
         frame = Frame(index * STEP, load_color=lambda: np.zeros((48, 64, 3), np.uint8))
-        return Analysis(frame, (self.person,), tuple(messages), True)
+        return FrameResult(frame, (self.person,), tuple(messages), True)
 
 
 if __name__ in ("__main__", "__mp_main__"):  # the second in a batch's workers
     opening.open_source = open_script
-    sys.modules["actspot.pipeline"] = SimpleNamespace(Analyser=ScriptedAnalyser)
+    sys.modules["actspot.pipeline.loop"] = SimpleNamespace(Pipeline=ScriptedPipeline)
 
 if __name__ == "__main__":
     from actspot.cli.main import main

@@ -5,15 +5,15 @@ import time
 from contextlib import closing, nullcontext
 
 import numpy as np
+from support.images import color_image
 
-from actspot.errors import ActspotError
-from actspot.gui.presenters.opener import Hardware
-from actspot.records import Analysis, Box, Event, Frame, Message, Person, Pose
+from actspot.core.errors import ActspotError
+from actspot.core.records import Box, Event, Frame, FrameResult, Message, Person, Pose
+from actspot.desktop.presenters.source_opener import SourceAccess
+from actspot.sources.cameras.device import CameraInfo
+from actspot.sources.cameras.live import LiveSource
 from actspot.sources.capture import capture
-from actspot.sources.device import Camera
-from actspot.sources.live import LiveSource
 from support.fake_cameras import QUICK, ScriptedDevice
-from support.pictures import color_picture
 
 # Person, action, start, end, and the least sensitivity that finds it. Each is detected halfway.
 SCRIPT = (
@@ -38,23 +38,23 @@ def person(number=1, action_count=1, legs=True, **changes):
 
 
 class Recogniser:
-    """Call it in place of `Analyser`. A test can hold it at a time, make it fail, and say who is in view."""
+    """Call it in place of `Pipeline`. A test can hold it at a time, make it fail, and say who is in view."""
 
     def __init__(self):
         self.runs = 0
         self.hold_at = self.fail_at = float("inf")
         self.in_view, self.legs = (1, 2), True
-        self.analyser = None
+        self.pipeline = None
 
     def __call__(self, info, model, settings, pose_model):
         self.runs += 1
-        self.analyser = _Analyser(self, info, model, settings)
-        return nullcontext(self.analyser)
+        self.pipeline = _Pipeline(self, info, model, settings)
+        return nullcontext(self.pipeline)
 
 
-class _Analyser:
-    def __init__(self, director, info, model, settings):
-        self.director, self.info, self.settings = director, info, settings
+class _Pipeline:
+    def __init__(self, state_machine, info, model, settings):
+        self.state_machine, self.info, self.settings = state_machine, info, settings
         self.names = [action.name for action in model.actions]
         self.going, self.done, self.present = {}, set(), set()
 
@@ -62,18 +62,18 @@ class _Analyser:
         frame = None
         with closing(capture(source, cancel)) as frames:
             for frame in frames:
-                while frame.time >= self.director.hold_at and not cancel.wait(0.005):
+                while frame.time >= self.state_machine.hold_at and not cancel.wait(0.005):
                     pass
-                if frame.time >= self.director.fail_at:
+                if frame.time >= self.state_machine.fail_at:
                     raise ActspotError("The networks gave up.")
-                messages = self.messages(frame.time, self.director.in_view)
-                yield Analysis(frame, tuple(map(self.person, sorted(self.present))), messages, True)
+                messages = self.messages(frame.time, self.state_machine.in_view)
+                yield FrameResult(frame, tuple(map(self.person, sorted(self.present))), messages, True)
         if frame:
-            yield Analysis(frame, (), self.messages(frame.time, ()), False)
+            yield FrameResult(frame, (), self.messages(frame.time, ()), False)
 
     def person(self, number):
         event = next((event for event in self.going.values() if event.person == number), None)
-        found = person(number, len(self.names), self.director.legs, action=event and event.action)
+        found = person(number, len(self.names), self.state_machine.legs, action=event and event.action)
         if event:
             found.scores[self.names.index(event.action)] = 0.9
         return found
@@ -94,7 +94,7 @@ class _Analyser:
 
 
 class SteadyDevice(ScriptedDevice):
-    """Sends pictures for as long as it is present. Its clock runs `pace` times as fast as the real one."""
+    """Sends images for as long as it is present. Its clock runs `pace` times as fast as the real one."""
 
     def __init__(self):
         super().__init__()
@@ -111,7 +111,7 @@ class SteadyDevice(ScriptedDevice):
         if not self.present:
             raise ActspotError("It is unplugged.")
         self.stamp += 0.02 * self.pace
-        return Frame(self.stamp, load_color=lambda: color_picture(5))
+        return Frame(self.stamp, load_color=lambda: color_image(5))
 
     def disconnect(self):
         if self.open:
@@ -119,7 +119,7 @@ class SteadyDevice(ScriptedDevice):
         super().disconnect()
 
 
-class Rig(Hardware):
+class Rig(SourceAccess):
     """Real files, and one webcam that a test can plug in."""
 
     def __init__(self):
@@ -130,4 +130,4 @@ class Rig(Hardware):
         return LiveSource(request.spec, self.device, QUICK) if request.spec == "webcam:0" else super().open(request)
 
     def cameras(self):
-        return [Camera("webcam:0", self.name)] if self.device.present else []
+        return [CameraInfo("webcam:0", self.name)] if self.device.present else []

@@ -8,9 +8,9 @@ import pytest
 
 import actspot
 from actspot.cli.main import main
-from actspot.model_file import load_model
-from actspot.outputs.event_files import write_events
-from actspot.records import Event
+from actspot.core.records import Event
+from actspot.events.files import write_events
+from actspot.model.file import load_model
 from support.commands import run
 from support.performers import model
 from support.pupils import doing, write_recording

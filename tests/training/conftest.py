@@ -7,4 +7,4 @@ import pytest
 def own_cache(tmp_path, monkeypatch):
     """So that no test resumes, or is refused for, a training of the developer's own."""
     if find_spec("filelock"):
-        monkeypatch.setattr("actspot.training.study.cache._root", lambda: tmp_path / "cache")
+        monkeypatch.setattr("actspot.training.cache._root", lambda: tmp_path / "cache")

@@ -6,8 +6,8 @@ import pytest
 pytest.importorskip("torch", reason="needs the train extra")
 
 from actspot.training.clip_recipe import train_default
-from actspot.training.samples import Run, Sample
-from actspot.training.study.recordings import actions_of
+from actspot.training.datasets.recordings import actions_of
+from actspot.training.samples import Sample, TrainingRun
 from support.made_up_sets import GESTURES, clip_set
 from support.pupils import actions, doing, take_of
 
@@ -18,7 +18,9 @@ def named(scores):
 
 def test_skeleton_clips_give_a_model_that_names_a_strangers(tmp_path):
     clips = clip_set()
-    trained = train_default(replace(clips, samples=[s for s in clips.samples if s.subject < 4]), Run(tmp_path, 0, 0.03))
+    trained = train_default(
+        replace(clips, samples=[s for s in clips.samples if s.subject < 4]), TrainingRun(tmp_path, 0, 0.03)
+    )
     tested = [sample for sample in clips.samples if sample.subject == 4]
     scores = trained.score([*tested, Sample("untracked", "wings", 4)])
     assert (list(scores), trained.model.streams) == (["pose"], ("pose",))
@@ -33,7 +35,7 @@ def test_recordings_give_a_model_that_runs_on_depth_and_on_poses(tmp_path):
         for name in GESTURES
     ]
     training = replace(clip_set(), samples=samples[:3], actions=actions_of(samples[:3]))
-    trained = train_default(training, Run(tmp_path, 0, 0.08))
+    trained = train_default(training, TrainingRun(tmp_path, 0, 0.08))
     scores = trained.score(samples[3:])
     assert named(scores["fused"]) == named(scores["depth"]) == named(scores["pose"]) == list(GESTURES)
     for stream in ("depth", "pose"):

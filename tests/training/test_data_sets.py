@@ -5,8 +5,8 @@ import pytest
 
 pytest.importorskip("scipy", reason="needs the train extra")
 
-from actspot.errors import ActspotError
-from actspot.skeleton import WRISTS
+from actspot.core.errors import ActspotError
+from actspot.core.skeleton import WRISTS
 from actspot.training.datasets import kinect_set
 from support.made_up_sets import bar_frames, write_msr
 

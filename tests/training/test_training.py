@@ -8,8 +8,8 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from actspot.cli.main import main  # noqa: E402
 from actspot.features.body_grid import CELLS, CHANNELS  # noqa: E402
 from actspot.features.joints import FEATURES  # noqa: E402
-from actspot.model_file import Model, load_model  # noqa: E402
-from actspot.recognition.networks import Networks  # noqa: E402
+from actspot.model.file import Model, load_model  # noqa: E402
+from actspot.recognition.neural.networks import Networks  # noqa: E402
 from actspot.training import export  # noqa: E402
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork  # noqa: E402
 from actspot.training.optimise import fit  # noqa: E402
@@ -39,15 +39,15 @@ def test_run_time_scores_match_torchs(twins):
     streams = rng.integers(0, 2, (80, 2)).astype(np.float32)
 
     places, _, _, edmm_logits, _ = edmm(torch.from_numpy(maps))
-    joint_logits, timing, _ = joints(torch.from_numpy(features), joints.blank_past(2))
+    joint_logits, timing, _ = joints(torch.from_numpy(features), joints.initial_state(2))
     expected = head(torch.stack([edmm_logits, *joint_logits], 1), torch.from_numpy(streams)).exp()
 
-    pasts = [networks.blank_past(), networks.blank_past()]
+    pasts = [networks.initial_state(), networks.initial_state()]
     for tick in range(80):  # one at a time, as a camera gives them
-        reading = networks.read_body(maps[tick])
+        reading = networks.run_edmm(maps[tick])
         logits = [reading.logits]
         for stream in (0, 1):
-            row, times, pasts[stream] = networks.read_joints(features[stream, tick : tick + 1], pasts[stream])
+            row, times, pasts[stream] = networks.run_joints(features[stream, tick : tick + 1], pasts[stream])
             logits.append(row[0])
             assert np.allclose(times[0], timing[stream, tick], atol=1e-4)
         assert np.allclose(reading.joints, places[tick], atol=1e-4)

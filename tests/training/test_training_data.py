@@ -3,12 +3,13 @@ import pytest
 
 pytest.importorskip("scipy", reason="needs the train extra")
 
-from actspot.skeleton import ANKLES, WRISTS
-from actspot.training import datasets, library
+from actspot.core.skeleton import ANKLES, WRISTS
+from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.motion import RATE, Clip, Span
-from actspot.training.streams import Splicer
 from actspot.training.subjects import SUBJECTS, is_tested
+from actspot.training.synthesis import library
+from actspot.training.synthesis.streams import Splicer
 from actspot.training.targets import COMING, IGNORE, LABEL, NONE, targets
 
 RIGHT_WRIST = WRISTS[1]

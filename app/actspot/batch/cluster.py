@@ -5,15 +5,17 @@ import threading
 import time
 from collections.abc import Generator, Sequence
 
-from actspot.batch.jobs import Job, Outcome, work
-from actspot.errors import ActspotError
+from actspot.batch.jobs import DetectionJob, JobResult, run_job
+from actspot.core.errors import ActspotError
 
 CONNECT_SECONDS = 10
 
 log = logging.getLogger("actspot")
 
 
-def run_on_cluster(jobs: Sequence[Job], address: str, cancel: threading.Event) -> Generator[Outcome, None, None]:
+def run_on_cluster(
+    jobs: Sequence[DetectionJob], address: str, cancel: threading.Event
+) -> Generator[JobResult, None, None]:
     """Outcomes as they finish. Cancelling withdraws the jobs that have not."""
     try:
         from distributed import Client, as_completed
@@ -26,7 +28,7 @@ def run_on_cluster(jobs: Sequence[Job], address: str, cancel: threading.Event) -
     with client:
         if not client.nthreads():
             log.info("The cluster has no workers yet. Waiting for one.")
-        names = {client.submit(work, job, pure=False): job.name for job in jobs}
+        names = {client.submit(run_job, job, pure=False): job.name for job in jobs}
         finishing = as_completed(names, loop=client.loop)
         while not finishing.is_empty() and not cancel.is_set():
             if not finishing.has_ready():
@@ -37,5 +39,5 @@ def run_on_cluster(jobs: Sequence[Job], address: str, cancel: threading.Event) -
                 outcome = future.result()
             except Exception as error:  # such as a worker that died, or that lacks actspot
                 reason = f"the cluster failed ({type(error).__name__}). See its log; each worker needs this actspot."
-                outcome = Outcome(names[future], error=f"{names[future]}: {reason}")
+                outcome = JobResult(names[future], error=f"{names[future]}: {reason}")
             yield outcome

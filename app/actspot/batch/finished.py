@@ -10,16 +10,16 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from actspot.batch.jobs import Job, Outcome
-from actspot.errors import ActspotError
-from actspot.outputs.event_fields import event_fields, event_from
-from actspot.outputs.safe_files import write_whole
+from actspot.batch.jobs import DetectionJob, JobResult
+from actspot.core.errors import ActspotError
+from actspot.core.safe_files import write_whole
+from actspot.events.fields import event_fields, event_from
 
 
 class Finished:
-    """One job's entry in the user's cache. It holds events, and no pictures."""
+    """One job's entry in the user's cache. It holds events, and no images."""
 
-    def __init__(self, job: Job, events_file: Path | None) -> None:
+    def __init__(self, job: DetectionJob, events_file: Path | None) -> None:
         self._job = job
         place = _digest([job.source, events_file and events_file.resolve()])
         self._entry = user_cache_path("actspot") / "finished" / f"{place}.json"
@@ -27,17 +27,19 @@ class Finished:
         inputs = [_stamp(path) for path in (Path(job.source), job.model, job.pose_model) if path]
         self._fingerprint = _digest([asdict(job), inputs, _installation()])
 
-    def recall(self) -> Outcome | None:
+    def recall(self) -> JobResult | None:
         """The earlier outcome, unless the recording, the settings, the model or actspot itself has changed since."""
         if not all(path.exists() for path in (self._job.render, self._job.frames) if path):
             return None
         with suppress(OSError, ValueError, KeyError, TypeError):
             entry = json.loads(self._entry.read_bytes())
             if entry["fingerprint"] == self._fingerprint:
-                return Outcome(self._job.name, list(map(event_from, entry["events"])), entry["seconds"], complete=True)
+                return JobResult(
+                    self._job.name, list(map(event_from, entry["events"])), entry["seconds"], complete=True
+                )
         return None
 
-    def remember(self, outcome: Outcome) -> None:
+    def remember(self, outcome: JobResult) -> None:
         events = list(map(event_fields, outcome.events))
         entry = {"fingerprint": self._fingerprint, "seconds": outcome.seconds, "events": events}
         with suppress(OSError, ActspotError):  # without a cache, the file is merely done again

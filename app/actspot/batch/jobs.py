@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from actspot.errors import ActspotError
-from actspot.model_file import load_model
-from actspot.outputs.frame_file import FrameFile
-from actspot.outputs.frame_table import FrameTable
-from actspot.outputs.render import Renderer
-from actspot.records import Analysis, Event
-from actspot.settings import Settings
+from actspot.core.errors import ActspotError
+from actspot.core.records import Event, FrameResult
+from actspot.core.settings import Settings
+from actspot.events.frame_file import FrameFile
+from actspot.events.frame_table import FrameTable
+from actspot.model.file import load_model
+from actspot.render.video import VideoRenderer
 from actspot.sources.base import SourceInfo
 from actspot.sources.opening import open_source
 
@@ -24,7 +24,7 @@ log = logging.getLogger("actspot")
 
 
 @dataclass(frozen=True)
-class Job:
+class DetectionJob:
     name: str  # as the user gave it, and as events carry it
     source: str  # what to open; for a worker, paths are absolute
     settings: Settings = field(default_factory=Settings)
@@ -37,7 +37,7 @@ class Job:
 
 
 @dataclass
-class Outcome:
+class JobResult:
     name: str
     events: list[Event] = field(default_factory=list)
     seconds: float = 0.0  # how much of the source was analysed
@@ -46,11 +46,11 @@ class Outcome:
     notices: list[str] = field(default_factory=list)
 
 
-class Run:
-    """`analyses` does the job. However that ends, `outcome` holds the events so far, and the error if there was one."""
+class JobRunner:
+    """`results` does the job. However that ends, `outcome` holds the events so far, and the error if there was one."""
 
-    def __init__(self, job: Job, cancel: threading.Event) -> None:
-        self.outcome = Outcome(job.name)
+    def __init__(self, job: DetectionJob, cancel: threading.Event) -> None:
+        self.outcome = JobResult(job.name)
         self.info: SourceInfo | None = None
         self._job, self._cancel = job, cancel
 
@@ -58,7 +58,7 @@ class Run:
     def progress(self) -> float:
         return min(1.0, self.outcome.seconds / self.info.duration) if self.info and self.info.duration else 0.0
 
-    def analyses(self) -> Generator[Analysis, None, None]:
+    def results(self) -> Generator[FrameResult, None, None]:
         try:
             yield from self._analyse()
             return
@@ -70,24 +70,24 @@ class Run:
         self.outcome.complete = False
         self.outcome.error = reason if Path(self._job.name).name in reason else f"{self._job.name}: {reason}"
 
-    def _analyse(self) -> Generator[Analysis, None, None]:
-        from actspot.pipeline import Analyser  # slow to import, and a batch's own process never needs it
+    def _analyse(self) -> Generator[FrameResult, None, None]:
+        from actspot.pipeline.loop import Pipeline  # slow to import, and a batch's own process never needs it
 
         job, outcome = self._job, self.outcome
         with ExitStack() as stack:
             model = load_model(job.model)
             source = stack.enter_context(open_source(job.source, mirrored=job.mirrored, rotate=job.rotate))
             info = self.info = replace(source.info, name=job.name)
-            analyser = stack.enter_context(Analyser(info, model, job.settings, job.pose_model))
+            pipeline = stack.enter_context(Pipeline(info, model, job.settings, job.pose_model))
             files = [stack.enter_context(file) for file in self._files(info, [each.name for each in model.actions])]
             anybody = False
-            for analysis in stack.enter_context(closing(analyser.run(source, self._cancel))):
-                outcome.seconds = analysis.frame.time
-                anybody |= bool(analysis.people or analysis.messages)
-                outcome.events += ended_events(analysis)
-                yield analysis
+            for result in stack.enter_context(closing(pipeline.run(source, self._cancel))):
+                outcome.seconds = result.frame.time
+                anybody |= bool(result.people or result.messages)
+                outcome.events += ended_events(result)
+                yield result
                 for file in files:
-                    file.write(analysis)
+                    file.write(result)
             outcome.complete = info.live or not self._cancel.is_set()  # stopping is how a camera's run ends
             if outcome.complete and info.duration:
                 outcome.seconds = info.duration
@@ -96,23 +96,23 @@ class Run:
 
     def _files(self, info: SourceInfo, actions: list[str]) -> Generator[FrameFile, None, None]:
         if self._job.render:
-            yield Renderer(self._job.render, info, lambda: self.outcome.complete)
+            yield VideoRenderer(self._job.render, info, lambda: self.outcome.complete)
         if self._job.frames:
             yield FrameTable(self._job.frames, actions, lambda: self.outcome.complete)
 
 
-def ended_events(analysis: Analysis) -> list[Event]:
-    return [message.event for message in analysis.messages if message.kind == "ended" and message.event]
+def ended_events(result: FrameResult) -> list[Event]:
+    return [message.event for message in result.messages if message.kind == "ended" and message.event]
 
 
-def work(job: Job, cancelled: Callable[[float], bool] = lambda progress: False) -> Outcome:
+def run_job(job: DetectionJob, cancelled: Callable[[float], bool] = lambda progress: False) -> JobResult:
     """Do a job away from the user's terminal: its notices travel back with its outcome."""
     cancel, notices = threading.Event(), BufferingHandler(capacity=1000)
     notices.setLevel(logging.WARNING)
-    run = Run(job, cancel)
+    run = JobRunner(job, cancel)
     log.addHandler(notices)
     try:
-        for _ in run.analyses():
+        for _ in run.results():
             if cancelled(run.progress):
                 cancel.set()
     finally:

@@ -11,14 +11,14 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 
-from actspot import compiling
-from actspot.batch.jobs import Job, Outcome, work
+from actspot.batch.jobs import DetectionJob, JobResult, run_job
+from actspot.core import compiling
 
-MOST_BY_DEFAULT = 8  # each takes some hundreds of megabytes
+MAX_DEFAULT_JOBS = 8  # each takes some hundreds of megabytes
 _SPAWN = multiprocessing.get_context("spawn")  # forking is unsafe once libraries have started threads
 
 
-class Gauge(ctypes.Structure):
+class WorkerStatus(ctypes.Structure):
     """Memory that a worker shares with its parent. It has no lock, which a crash could leave held."""
 
     _fields_ = (("progress", ctypes.c_double), ("kernels_begun", ctypes.c_int), ("cancelled", ctypes.c_bool))
@@ -26,16 +26,16 @@ class Gauge(ctypes.Structure):
 
 def default_count() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MOST_BY_DEFAULT)
+    return min(cores, MAX_DEFAULT_JOBS)
 
 
 def run_in_processes(
-    jobs: Sequence[Job], count: int, cancel: threading.Event, report: Callable[[float], None]
-) -> Generator[Outcome, None, None]:
+    jobs: Sequence[DetectionJob], count: int, cancel: threading.Event, report: Callable[[float], None]
+) -> Generator[JobResult, None, None]:
     """Outcomes as they finish. `report` is told the summed progress of the jobs in hand."""
     waiting = deque(jobs)
     workers = [_Worker() for _ in range(min(count, len(jobs)))]
-    busy: dict[Future[Outcome], _Worker] = {}
+    busy: dict[Future[JobResult], _Worker] = {}
     kernels_begun = 0
     try:
         while True:
@@ -59,23 +59,23 @@ def run_in_processes(
 
 class _Worker:
     def __init__(self) -> None:
-        self.gauge: Gauge = _SPAWN.RawValue(Gauge)
+        self.gauge: WorkerStatus = _SPAWN.RawValue(WorkerStatus)
         self._process: ProcessPoolExecutor | None = None
 
-    def start(self, job: Job) -> Future[Outcome]:
+    def start(self, job: DetectionJob) -> Future[JobResult]:
         self._name = job.name
         self.gauge.progress = 0.0
         self._process = self._process or ProcessPoolExecutor(1, _SPAWN, _begin, (self.gauge,))
         with _interrupts_held():
             return self._process.submit(_work, job)
 
-    def collect(self, future: Future[Outcome]) -> Outcome:
+    def collect(self, future: Future[JobResult]) -> JobResult:
         try:
             return future.result()
         except BrokenProcessPool:
             self.close()
             reason = "its process crashed or was killed. The file may be damaged; if memory ran out, lower --jobs."
-            return Outcome(self._name, error=f"{self._name}: {reason}")
+            return JobResult(self._name, error=f"{self._name}: {reason}")
 
     def close(self) -> None:
         if self._process:
@@ -97,10 +97,10 @@ def _interrupts_held() -> Iterator[None]:
 
 
 # The rest runs in the worker.
-_gauge: Gauge
+_gauge: WorkerStatus
 
 
-def _begin(gauge: Gauge) -> None:
+def _begin(gauge: WorkerStatus) -> None:
     global _gauge
     _gauge = gauge
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # for Windows, which has no signal masks
@@ -116,9 +116,9 @@ def _stay_with_parent() -> None:
         os._exit(1)
 
 
-def _work(job: Job) -> Outcome:
+def _work(job: DetectionJob) -> JobResult:
     def cancelled(progress: float) -> bool:
         _gauge.progress = progress
         return bool(_gauge.cancelled)
 
-    return work(job, cancelled)
+    return run_job(job, cancelled)

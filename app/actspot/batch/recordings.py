@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from actspot.errors import ActspotError
-from actspot.outputs.render import is_rendered
+from actspot.core.errors import ActspotError
+from actspot.render.video import is_rendered
 
 SUFFIXES = frozenset(
     (".mkv", ".oni", ".mp4", ".m4v", ".mov", ".avi", ".webm", ".wmv", ".flv", ".mpg", ".mpeg", ".mts", ".m2ts", ".3gp")

@@ -13,7 +13,7 @@ from actspot.cli.options import (
 )
 
 if TYPE_CHECKING:
-    from actspot.gui.presenters.workspace import Launch
+    from actspot.desktop.presenters.workspace import LaunchOptions
 
 _REMEMBERED = ("people", "sensitivity", "max_distance", "nearest_only", "cooldown")
 
@@ -32,22 +32,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.gui.presenters.session import Request
-    from actspot.system_libraries import check_display, check_qt
+    from actspot.core.system_libraries import check_display, check_qt
+    from actspot.desktop.presenters.session import SourceRequest
 
     launch = launch_from(args)
     check_display("the app")
     check_qt()
-    from actspot.gui.main import run_app
+    from actspot.desktop.main import run_app
 
-    return run_app(Request(args.source, args.mirrored, args.rotate), launch, trigger_settings_from(args))
+    return run_app(SourceRequest(args.source, args.mirrored, args.rotate), launch, trigger_settings_from(args))
 
 
-def launch_from(args: argparse.Namespace) -> "Launch":
+def launch_from(args: argparse.Namespace) -> "LaunchOptions":
     """A mistake in the options is told here, on the terminal where it was made."""
-    from actspot.gui.presenters.preferences import PreferencesFile, trigger_preferences
-    from actspot.gui.presenters.workspace import Launch
-    from actspot.model_file import load_model
+    from actspot.desktop.presenters.preferences import PreferencesFile, trigger_preferences
+    from actspot.desktop.presenters.workspace import LaunchOptions
+    from actspot.model.file import load_model
 
     settings, triggers = settings_from(args), trigger_settings_from(args)
     given: dict[str, Any] = {name: getattr(args, name) for name in _REMEMBERED if getattr(args, name) is not None}
@@ -63,4 +63,4 @@ def launch_from(args: argparse.Namespace) -> "Launch":
         triggers.check_actions(settings.actions or names)
         if settings.actions:
             given["disabled"] = tuple(sorted(set(names) - settings.actions))
-    return Launch(given, settings.zone, args.pose_model)
+    return LaunchOptions(given, settings.zone, args.pose_model)

@@ -27,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from actspot.cli.detect_plan import make_plan
-    from actspot.cli.detect_run import carry_out
+    from actspot.cli.detect_run import run_plan
 
-    return carry_out(make_plan(args))
+    return run_plan(make_plan(args))
 
 
 def _count(text: str) -> int:

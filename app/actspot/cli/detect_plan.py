@@ -6,24 +6,24 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from actspot.batch.jobs import Job
+from actspot.batch.destinations import Destination, FilePerSource, OneFile, StandardOutput
+from actspot.batch.jobs import DetectionJob
 from actspot.batch.recordings import SUFFIXES, find_recordings
 from actspot.cli.options import settings_from, trigger_settings_from
-from actspot.errors import ActspotError
-from actspot.model_file import load_model
-from actspot.outputs.destinations import Destination, FilePerSource, OneFile, StandardOutput
-from actspot.outputs.event_files import SINGLE_SOURCE_FORMATS, format_of
-from actspot.outputs.render import check_render_target
-from actspot.outputs.safe_files import check_apart, check_writable, explained, is_device
-from actspot.outputs.tables import table_format_of
-from actspot.outputs.triggers import TriggerSettings
-from actspot.settings import Settings
+from actspot.core.errors import ActspotError
+from actspot.core.safe_files import check_apart, check_writable, explained, is_device
+from actspot.core.settings import Settings
+from actspot.events.files import SINGLE_SOURCE_FORMATS, format_of
+from actspot.events.tables import table_format_of
+from actspot.model.file import load_model
+from actspot.render.video import check_render_target
 from actspot.sources.opening import is_camera
+from actspot.triggers.dispatch import TriggerSettings
 
 
 @dataclass(frozen=True)
-class Plan:
-    jobs: list[Job]
+class DetectionPlan:
+    jobs: list[DetectionJob]
     batch: bool
     destination: Destination
     event_files: dict[str, Path]  # by job name, where each has its own
@@ -34,7 +34,7 @@ class Plan:
     again: bool
 
 
-def make_plan(args: argparse.Namespace) -> Plan:
+def make_plan(args: argparse.Namespace) -> DetectionPlan:
     settings, triggers = settings_from(args), trigger_settings_from(args)
     _check_actions(args.model, settings, triggers)
     places = find_recordings(args.sources)
@@ -59,7 +59,7 @@ def make_plan(args: argparse.Namespace) -> Plan:
         table_format_of(path)
 
     jobs = [
-        Job(
+        DetectionJob(
             name=name,
             source=str(Path(name).absolute()) if batch and Path(name).is_file() else name,
             settings=settings,
@@ -72,7 +72,9 @@ def make_plan(args: argparse.Namespace) -> Plan:
         )
         for name in places
     ]
-    return Plan(jobs, batch, destination, event_files, args.summary, triggers, args.jobs, args.cluster, args.again)
+    return DetectionPlan(
+        jobs, batch, destination, event_files, args.summary, triggers, args.jobs, args.cluster, args.again
+    )
 
 
 def _check_actions(model: Path | None, settings: Settings, triggers: TriggerSettings) -> None:

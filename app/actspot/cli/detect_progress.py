@@ -7,10 +7,10 @@ from contextlib import AbstractContextManager, contextmanager
 from tqdm import tqdm
 from tqdm.contrib.logging import logging_redirect_tqdm
 
-from actspot.outputs.text import one_line
+from actspot.core.text import one_line
 
 
-class Progress:
+class ProgressBar:
     """Counts in sources: 1.5 is one finished and another half done."""
 
     def __init__(self, bar: tqdm) -> None:
@@ -29,11 +29,11 @@ class Progress:
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Progress]:
+def progress_bar(label: str, total: int) -> Iterator[ProgressBar]:
     layout = "{desc} {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     label = one_line(label if len(label) <= 40 else "..." + label[-37:])
     with (
         tqdm(desc=label, total=total, bar_format=layout, miniters=0, leave=False, disable=None) as bar,
         logging_redirect_tqdm([logging.getLogger("actspot")]),
     ):
-        yield Progress(bar)
+        yield ProgressBar(bar)

@@ -8,22 +8,22 @@ from contextlib import closing
 
 from actspot.batch.cluster import run_on_cluster
 from actspot.batch.finished import Finished
-from actspot.batch.jobs import Job, Outcome, Run, ended_events
+from actspot.batch.jobs import DetectionJob, JobResult, JobRunner, ended_events
 from actspot.batch.processes import default_count, run_in_processes
-from actspot.cli.detect_plan import Plan
-from actspot.cli.detect_progress import Progress, progress_bar
+from actspot.cli.detect_plan import DetectionPlan
+from actspot.cli.detect_progress import ProgressBar, progress_bar
 from actspot.cli.interrupts import stop_requests
 from actspot.cli.main import INTERRUPTED
-from actspot.outputs.summary import write_summary
-from actspot.outputs.triggers import Triggers
+from actspot.events.summary import write_summary
 from actspot.sources.timing import LONGEST_WAIT
+from actspot.triggers.dispatch import Triggers
 
 log = logging.getLogger("actspot")
 
 
-def carry_out(plan: Plan) -> int:
+def run_plan(plan: DetectionPlan) -> int:
     """The exit status."""
-    outcomes: dict[str, Outcome] = {}
+    outcomes: dict[str, JobResult] = {}
     label = f"{len(plan.jobs)} files" if plan.batch else plan.jobs[0].name
     with stop_requests() as cancel:
         try:
@@ -41,16 +41,18 @@ def carry_out(plan: Plan) -> int:
     return 1 if failed else 0
 
 
-def _run_one(plan: Plan, outcomes: dict[str, Outcome], cancel: threading.Event, progress: Progress) -> None:
+def _run_one(
+    plan: DetectionPlan, outcomes: dict[str, JobResult], cancel: threading.Event, progress: ProgressBar
+) -> None:
     """In this process, passing on each event as it comes."""
-    run = Run(plan.jobs[0], cancel)
+    run = JobRunner(plan.jobs[0], cancel)
     outcomes[run.outcome.name] = run.outcome
     began = None
-    with Triggers(plan.triggers) as triggers, closing(run.analyses()) as analyses:
-        for analysis in analyses:
+    with Triggers(plan.triggers) as triggers, closing(run.results()) as results:
+        for result in results:
             live = bool(run.info and run.info.live)
             if began is None:
-                began = time.monotonic() - analysis.frame.time
+                began = time.monotonic() - result.frame.time
                 if live:
                     log.info("Watching %s. Ctrl-C stops.", run.outcome.name)
             if live:
@@ -58,11 +60,11 @@ def _run_one(plan: Plan, outcomes: dict[str, Outcome], cancel: threading.Event, 
             else:
                 progress.show(run.progress)
                 if plan.triggers.enabled:  # a recording then plays at its own speed, so that each comes on time
-                    began = min(began, time.monotonic() + LONGEST_WAIT - analysis.frame.time)
-                    _wait_until(began + analysis.frame.time, cancel)
-            for message in analysis.messages:
+                    began = min(began, time.monotonic() + LONGEST_WAIT - result.frame.time)
+                    _wait_until(began + result.frame.time, cancel)
+            for message in result.messages:
                 triggers.send(message)
-            for event in ended_events(analysis):
+            for event in ended_events(result):
                 with progress.aside():
                     plan.destination.add(event)
     if run.outcome.error:
@@ -75,7 +77,9 @@ def _wait_until(moment: float, cancel: threading.Event) -> None:
         time.sleep(min(early, 0.1))
 
 
-def _run_batch(plan: Plan, outcomes: dict[str, Outcome], cancel: threading.Event, progress: Progress) -> None:
+def _run_batch(
+    plan: DetectionPlan, outcomes: dict[str, JobResult], cancel: threading.Event, progress: ProgressBar
+) -> None:
     finished = {job.name: Finished(job, plan.event_files.get(job.name)) for job in plan.jobs}
     outcomes.update((job.name, known) for job in plan.jobs if (known := _known_outcome(plan, job, finished[job.name])))
     if skipped := sum(outcome.complete for outcome in outcomes.values()):
@@ -106,18 +110,18 @@ def _run_batch(plan: Plan, outcomes: dict[str, Outcome], cancel: threading.Event
             _send(plan, outcomes[name], progress)
 
 
-def _known_outcome(plan: Plan, job: Job, finished: Finished) -> Outcome | None:
+def _known_outcome(plan: DetectionPlan, job: DetectionJob, finished: Finished) -> JobResult | None:
     """For a job that need not run, or must not."""
     if plan.again:
         return None
     outcome, own_file = finished.recall(), plan.event_files.get(job.name)
     if not outcome and own_file and own_file.exists():
         error = f"{own_file} is kept, but was not made from this recording with these settings. --again replaces it."
-        return Outcome(job.name, error=error)
+        return JobResult(job.name, error=error)
     return outcome
 
 
-def _end_source(plan: Plan, outcome: Outcome) -> None:
+def _end_source(plan: DetectionPlan, outcome: JobResult) -> None:
     for notice in outcome.notices:
         log.warning("%s", notice)
     if outcome.error:
@@ -125,13 +129,13 @@ def _end_source(plan: Plan, outcome: Outcome) -> None:
     plan.destination.end_source(outcome.name, outcome.events, outcome.complete)
 
 
-def _send(plan: Plan, outcome: Outcome, progress: Progress) -> None:
+def _send(plan: DetectionPlan, outcome: JobResult, progress: ProgressBar) -> None:
     with progress.aside():
         for event in outcome.events:
             plan.destination.add(event)
 
 
-def _save(plan: Plan, outcomes: dict[str, Outcome], complete: bool) -> None:
+def _save(plan: DetectionPlan, outcomes: dict[str, JobResult], complete: bool) -> None:
     plan.destination.close(complete)
     results = [each for job in plan.jobs if (each := outcomes.get(job.name)) and (each.complete or each.events)]
     if plan.summary and results:

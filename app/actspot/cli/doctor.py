@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from actspot import system_libraries
-from actspot.errors import ActspotError
+from actspot.core import system_libraries
+from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
-    from actspot.sources.diagnosis import Finding
+    from actspot.sources.cameras.diagnosis import Diagnostic
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,24 +17,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.sources.diagnosis import camera_findings
+    from actspot.sources.cameras.diagnosis import camera_diagnostics
 
-    findings = [*_software_findings(), *camera_findings()]
+    findings = [*_software_findings(), *camera_diagnostics()]
     for finding in findings:
         print(f"{finding.state:<9}{finding.topic:<15}{finding.detail}")
     return int(any(finding.state == "problem" for finding in findings))
 
 
-def _software_findings() -> Iterator["Finding"]:
-    from actspot.model_file import load_model
-    from actspot.people.pose_weights import cached_pose_model
-    from actspot.sources.diagnosis import Finding
+def _software_findings() -> Iterator["Diagnostic"]:
+    from actspot.model.file import load_model
+    from actspot.sources.cameras.diagnosis import Diagnostic
+    from actspot.tracking.pose.weights import cached_pose_model
 
-    def checked(topic: str, check: Callable[[], str | None]) -> Finding:
+    def checked(topic: str, check: Callable[[], str | None]) -> Diagnostic:
         try:
-            return Finding("ok", topic, check() or "Its system libraries are installed.")
+            return Diagnostic("ok", topic, check() or "Its system libraries are installed.")
         except ActspotError as error:
-            return Finding("problem", topic, str(error))
+            return Diagnostic("problem", topic, str(error))
 
     def model() -> str:
         shipped = load_model()
@@ -43,10 +43,14 @@ def _software_findings() -> Iterator["Finding"]:
     yield checked("Model", model)
     yield checked("Desktop app", system_libraries.check_qt)
     if find_spec("mediapipe") is None:
-        yield Finding("absent", "Poses", "MediaPipe is not installed, or not built for this machine: only depth works.")
+        yield Diagnostic(
+            "absent", "Poses", "MediaPipe is not installed, or not built for this machine: only depth works."
+        )
         return
     yield checked("Poses", system_libraries.check_mediapipe)
     if weights := cached_pose_model():
-        yield Finding("ok", "Pose weights", str(weights))
+        yield Diagnostic("ok", "Pose weights", str(weights))
     else:
-        yield Finding("absent", "Pose weights", "Fetched on first use of colour; offline, pass --pose-model FILE.task.")
+        yield Diagnostic(
+            "absent", "Pose weights", "Fetched on first use of colour; offline, pass --pose-model FILE.task."
+        )

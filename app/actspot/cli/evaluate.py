@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from actspot.cli.options import add_recognition_options, add_source_options, check_model_path, settings_from
 from actspot.cli.recipe_options import add_recipe_options, plan_from, require_training_libraries
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
-    from actspot.model_file import Model
-    from actspot.training.metrics import Tally
-    from actspot.training.study.plan import Plan
+    from actspot.evaluation.metrics import EventMetrics
+    from actspot.model.file import Model
+    from actspot.training.plan import TrainingPlan
 
 log = logging.getLogger("actspot")
 
@@ -80,12 +80,12 @@ def _refuse_study_options(args: argparse.Namespace, needs: str, saves: bool = Fa
             raise ActspotError(f"{option} is for {needs}. Leave it out.")
 
 
-def _on_clips(plan: "Plan", args: argparse.Namespace) -> None:
-    from actspot.outputs.safe_files import check_writable
-    from actspot.outputs.text import one_line
-    from actspot.training.study import tables
-    from actspot.training.study.figures import figures_of
-    from actspot.training.study.outcomes import outcomes_of
+def _on_clips(plan: "TrainingPlan", args: argparse.Namespace) -> None:
+    from actspot.core.safe_files import check_writable
+    from actspot.core.text import one_line
+    from actspot.evaluation import tables
+    from actspot.evaluation.folds import fold_results
+    from actspot.evaluation.results import figures_of
 
     if args.report:
         check_writable(args.report)
@@ -93,7 +93,7 @@ def _on_clips(plan: "Plan", args: argparse.Namespace) -> None:
         plan.only_fold()
     sensitivity, keep = settings_from(args).sensitivity, (lambda model: _save(model, args)) if args.save_model else None
     with plan.workspace(f"evaluate at {sensitivity}", args.restart) as workspace:
-        figures = figures_of(plan, list(outcomes_of(plan, args.seeds, workspace, sensitivity, keep)))
+        figures = figures_of(plan, list(fold_results(plan, args.seeds, workspace, sensitivity, keep)))
         if args.json:
             print(json.dumps(figures, indent=1), flush=True)
             for note in figures["notes"]:
@@ -106,13 +106,13 @@ def _on_clips(plan: "Plan", args: argparse.Namespace) -> None:
             _write_report(figures, plan, args.report)
 
 
-def _write_report(figures: dict[str, object], plan: "Plan", asked_for: Path | None) -> None:
-    """Pictures of a user's own people are stored only on request."""
-    from actspot.outputs.safe_files import write_whole
-    from actspot.training.study.data import BUILT_IN_SETS
-    from actspot.training.study.report import report_page
+def _write_report(figures: dict[str, object], plan: "TrainingPlan", asked_for: Path | None) -> None:
+    """Images of a user's own people are stored only on request."""
+    from actspot.core.safe_files import write_whole
+    from actspot.evaluation.report import report_page
+    from actspot.training.datasets.loading import BUILT_IN_SETS
 
-    page = report_page(figures, plan.data, with_pictures=bool(asked_for) or figures["data"] in BUILT_IN_SETS)
+    page = report_page(figures, plan.data, with_images=bool(asked_for) or figures["data"] in BUILT_IN_SETS)
     stem = re.sub(r"[^\w-]+", "-", f"{str(figures['data'])[:60]}-{plan.recipe}-{plan.protocol}").strip("-")
     path, number = asked_for or Path(f"{stem}.html"), 1
     while not asked_for and path.exists():
@@ -129,26 +129,26 @@ def _write_report(figures: dict[str, object], plan: "Plan", asked_for: Path | No
 
 
 def _save(model: "Model", args: argparse.Namespace) -> None:
-    from actspot.model_file import encode_model
-    from actspot.outputs.safe_files import write_whole
+    from actspot.core.safe_files import write_whole
+    from actspot.model.file import encode_model
 
     if args.save_model:
         write_whole(args.save_model, encode_model(model))
         log.info("Wrote %s.", args.save_model)
 
 
-def _print_events(tallies: Iterable[tuple[str, "Tally"]], args: argparse.Namespace) -> None:
+def _print_events(metrics_by_case: Iterable[tuple[str, "EventMetrics"]], args: argparse.Namespace) -> None:
     """Of events, `accuracy` is the share of the true ones that were found."""
-    from actspot.training.study.tables import event_table
+    from actspot.evaluation.tables import event_table
 
-    cases = {name: tally.figures() for name, tally in dict(tallies).items()}
+    cases = {name: metrics.figures() for name, metrics in dict(metrics_by_case).items()}
     main = next(iter(cases.values()))
     figures = {"accuracy": main.get("recall")} | main | {"cases": cases}
     print(json.dumps(figures, indent=1) if args.json else event_table(cases), flush=True)
 
 
 def _stranger_to_the_test(args: argparse.Namespace) -> "Model":
-    from actspot.model_file import load_model
+    from actspot.model.file import load_model
     from actspot.training.subjects import SUBJECTS
 
     model = load_model(args.model)
@@ -165,22 +165,22 @@ def _stranger_to_the_test(args: argparse.Namespace) -> "Model":
     return model
 
 
-def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "Tally"]]:
+def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "EventMetrics"]]:
     require_training_libraries("scipy")
+    from actspot.evaluation.simulated_trials import SimulatedTrials
     from actspot.training.subjects import is_tested
-    from actspot.training.trials import Trials
 
-    trials = Trials(model, lambda subject: is_tested(args.protocol, subject), settings_from(args).sensitivity)
+    trials = SimulatedTrials(model, lambda subject: is_tested(args.protocol, subject), settings_from(args).sensitivity)
     return trials.run(args.folder)
 
 
-def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "Tally"]]:
+def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetrics"]]:
     from actspot.batch.recordings import find_recordings
-    from actspot.model_file import load_model
-    from actspot.outputs.labels import check_times, labels_beside
-    from actspot.pipeline import Analyser
+    from actspot.evaluation.labelled_recordings import new_metrics, score
+    from actspot.events.labels import check_times, labels_beside
+    from actspot.model.file import load_model
+    from actspot.pipeline.loop import Pipeline
     from actspot.sources.opening import open_source
-    from actspot.training.labelled_recordings import new_tally, score
 
     model, settings = load_model(args.model), settings_from(args)
     places = find_recordings([str(args.folder)])
@@ -196,12 +196,12 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "Tally"]]:
     unknown = {label.action for labels in labelled.values() for label in labels} - set(known)
     if unknown and settings.actions is None:
         log.warning("The model lacks %s: those labels count as missed.", ", ".join(sorted(unknown)))
-    yield "all", (total := new_tally(model, args.overlap))
+    yield "all", (total := new_metrics(model, args.overlap))
     for name, labels in labelled.items():
-        yield str(places[name]), (tally := new_tally(model, args.overlap))
+        yield str(places[name]), (metrics := new_metrics(model, args.overlap))
         with (
             open_source(name, mirrored=args.mirrored, rotate=args.rotate) as source,
-            Analyser(source.info, model, settings, args.pose_model) as analyser,
+            Pipeline(source.info, model, settings, args.pose_model) as pipeline,
         ):
             check_times(labels, name, source.info.duration)
-            score(analyser, source, labels, (total, tally))
+            score(pipeline, source, labels, (total, metrics))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from actspot.outputs.text import one_line
+from actspot.core.text import one_line
 
 QUICK_TO_COUNT = 200_000_000  # bytes; counting the frames of a larger file is left to --json
 
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if Path(args.file).suffix.lower() == ".actspot":
-        from actspot.model_file import load_model
+        from actspot.model.file import load_model
 
         facts = load_model(Path(args.file)).describe()
     else:

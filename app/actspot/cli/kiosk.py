@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from actspot.gui.kiosk.engine.children import Parent
-    from actspot.gui.kiosk.engine.station import Job
+    from actspot.kiosk.engine.child_process import ParentConnection
+    from actspot.kiosk.engine.worker_supervisor import KioskLaunch
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,17 +28,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.gui.kiosk.engine.toml_file import example_text
+    from actspot.kiosk.engine.toml_file import example_text
 
     if args.example:
         sys.stdout.write(example_text())
         return 0
     from platformdirs import user_state_path
 
-    from actspot.gui.kiosk.engine.config_checks import load_config
-    from actspot.gui.kiosk.engine.station import Job
-    from actspot.gui.kiosk.engine.supervisor import supervise
-    from actspot.system_libraries import check_display, check_qt
+    from actspot.core.system_libraries import check_display, check_qt
+    from actspot.kiosk.engine.config_checks import load_config
+    from actspot.kiosk.engine.supervisor import supervise
+    from actspot.kiosk.engine.worker_supervisor import KioskLaunch
 
     config = load_config(args.config, args.source)
     if args.check:
@@ -46,12 +46,12 @@ def run(args: argparse.Namespace) -> int:
         return 0
     check_display("the kiosk")
     check_qt()
-    supervise(Job(config, user_state_path("actspot", appauthor=False) / "kiosk"), show_screen)
+    supervise(KioskLaunch(config, user_state_path("actspot", appauthor=False) / "kiosk"), show_screen)
     return 0
 
 
-def show_screen(parent: "Parent", job: "Job") -> None:
+def show_screen(parent: "ParentConnection", job: "KioskLaunch") -> None:
     """Runs in the screen's process, which alone loads Qt."""
-    from actspot.gui.kiosk.main import run_screen
+    from actspot.kiosk.screen.main import run_screen
 
     run_screen(parent, job)

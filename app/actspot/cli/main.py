@@ -12,7 +12,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`. Only the chosen one is imported.
 COMMANDS = {

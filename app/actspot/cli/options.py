@@ -6,11 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
-    from actspot.outputs.triggers import TriggerSettings
-    from actspot.settings import Settings
+    from actspot.core.settings import Settings
+    from actspot.triggers.dispatch import TriggerSettings
 
 
 def add_source_options(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def add_recognition_options(parser: argparse.ArgumentParser) -> None:
 
 
 def settings_from(args: argparse.Namespace) -> "Settings":
-    from actspot.records import Box
-    from actspot.settings import Settings
+    from actspot.core.records import Box
+    from actspot.core.settings import Settings
 
     given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name, None)) is not None}
     if "zone" in given:
@@ -52,7 +52,7 @@ def add_trigger_options(parser: argparse.ArgumentParser) -> None:
 
 
 def trigger_settings_from(args: argparse.Namespace) -> "TriggerSettings":
-    from actspot.outputs.triggers import TriggerSettings
+    from actspot.triggers.dispatch import TriggerSettings
 
     triggers = TriggerSettings(args.osc, args.websocket, tuple(args.allow_origin or ()), dict(args.key or ()))
     triggers.check()
@@ -65,7 +65,7 @@ def add_pose_model_option(add: Callable[..., object]) -> None:
 
 
 def check_model_path(path: Path) -> None:
-    from actspot.outputs.safe_files import check_writable
+    from actspot.core.safe_files import check_writable
 
     if path.suffix.lower() != ".actspot":
         raise ActspotError(f"A model's name ends in .actspot, and {path} does not. Choose another.")

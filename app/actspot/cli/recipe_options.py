@@ -5,12 +5,12 @@ import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actspot.errors import ActspotError
-from actspot.training.study import RECIPES
-from actspot.training.study.protocols import PROTOCOLS
+from actspot.core.errors import ActspotError
+from actspot.training import RECIPES
+from actspot.training.protocols import PROTOCOLS
 
 if TYPE_CHECKING:
-    from actspot.training.study.plan import Plan
+    from actspot.training.plan import TrainingPlan
 
 _PACKAGES = {"sklearn": "scikit-learn"}
 
@@ -26,16 +26,16 @@ def add_recipe_options(parser: argparse.ArgumentParser, *, recipe: str | None, p
     add("--restart", action="store_true", help="discard what this command did before it was interrupted")
 
 
-def plan_from(args: argparse.Namespace) -> "Plan":
+def plan_from(args: argparse.Namespace) -> "TrainingPlan":
     """Reads the data."""
     needed = ("sklearn",) if args.recipe == "joint-dynamics" else ("torch", "onnxscript")
     require_training_libraries("filelock", "onnx", "scipy", *needed)
-    from actspot.training.study.data import load_data
-    from actspot.training.study.plan import Plan
-    from actspot.training.study.recordings import Reading
+    from actspot.training.datasets.loading import load_data
+    from actspot.training.datasets.recordings import ReadOptions
+    from actspot.training.plan import TrainingPlan
 
-    data = load_data(args.folder, Reading(args.mirrored, args.rotate, args.pose_model))
-    return Plan(data, args.recipe, args.protocol, args.seed, args.effort)
+    data = load_data(args.folder, ReadOptions(args.mirrored, args.rotate, args.pose_model))
+    return TrainingPlan(data, args.recipe, args.protocol, args.seed, args.effort)
 
 
 def require_training_libraries(*names: str) -> None:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from actspot.cli.interrupts import stop_requests
 from actspot.cli.options import add_source_options
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 
 log = logging.getLogger("actspot")
 
@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
+    from actspot.sources.mkv.recorder import Recorder
     from actspot.sources.opening import open_source
-    from actspot.sources.recorder import Recorder
 
     if args.output.suffix.lower() != ".mkv":
         raise ActspotError(f"Recordings are Matroska files: name {args.output} with the suffix .mkv.")

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from actspot.cli.options import add_pose_model_option, add_source_options, check_model_path
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
-    from actspot.teaching.draft import Draft
-    from actspot.teaching.folder import Example
+    from actspot.teaching.draft import ModelDraft
+    from actspot.teaching.folder import LabelledClip
 
 _SHIPPED = "default"
 
@@ -39,33 +39,37 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.model_file import load_model
-    from actspot.outputs.text import one_line
-    from actspot.teaching.draft import Draft
+    from actspot.core.text import one_line
+    from actspot.model.file import load_model
+    from actspot.teaching.draft import ModelDraft
     from actspot.teaching.folder import find_examples
     from actspot.teaching.review import review
 
     if not args.folder and not args.extend:
         raise ActspotError("Name a folder of examples, as in `actspot teach clips -o mine.actspot`.")
     check_model_path(args.output)
-    draft = Draft()
+    draft = ModelDraft()
     if args.extend:
-        draft = Draft.extending(load_model(None if args.extend == _SHIPPED else Path(args.extend)))
+        draft = ModelDraft.extending(load_model(None if args.extend == _SHIPPED else Path(args.extend)))
     for name in args.remove:
         draft = draft.without(name)
     for name, new_name in args.rename:
         draft = draft.renamed(name, new_name)
-    examples = find_examples(args.folder, [lesson.action.name for lesson in draft.lessons]) if args.folder else {}
+    examples = (
+        find_examples(args.folder, [taught_action.action.name for taught_action in draft.taught_actions])
+        if args.folder
+        else {}
+    )
     kinds = dict.fromkeys(args.movement, False) | dict.fromkeys(args.held, True)
     for name in kinds.keys() - {example.action for each in examples.values() for example in each}:
         if not draft.find(name):
             raise ActspotError(f"There are no examples of {one_line(name)}. Check the name after --held or --movement.")
     draft, titles = _with_examples(draft, examples, kinds, args)
     model = draft.save(args.output)
-    for lesson in model.lessons:
-        kind, count = "a held pose" if lesson.held else "a movement", len(lesson.takes)
-        log.info("%s: %s, from %d take%s.", one_line(lesson.action.name), kind, count, "s" * (count != 1))
-    for doubt in review(model.lessons):
+    for taught_action in model.taught_actions:
+        kind, count = "a held pose" if taught_action.held else "a movement", len(taught_action.takes)
+        log.info("%s: %s, from %d take%s.", one_line(taught_action.action.name), kind, count, "s" * (count != 1))
+    for doubt in review(model.taught_actions):
         taught = draft.find(doubt.action)
         title = titles.get(taught.takes[doubt.take]) if taught and doubt.take is not None else None
         log.warning("Warning: %s%s", doubt.text, f" It is {title}." if title else "")
@@ -74,19 +78,19 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _with_examples(
-    draft: "Draft", examples: "dict[Path, list[Example]]", kinds: dict[str, bool], args: argparse.Namespace
-) -> "tuple[Draft, dict[object, str]]":
+    draft: "ModelDraft", examples: "dict[Path, list[LabelledClip]]", kinds: dict[str, bool], args: argparse.Namespace
+) -> "tuple[ModelDraft, dict[object, str]]":
     """And where each new take came from."""
     from tqdm import tqdm
     from tqdm.contrib.logging import logging_redirect_tqdm
 
-    from actspot.lessons import Take
-    from actspot.model_file import load_model
-    from actspot.outputs.text import one_line
+    from actspot.core.text import one_line
+    from actspot.model.file import load_model
+    from actspot.model.takes import Take
     from actspot.sources.opening import open_source
     from actspot.teaching.folder import measure
-    from actspot.teaching.lessons import check_usable
     from actspot.teaching.takes import UnusableTake
+    from actspot.teaching.taught_actions import check_usable
 
     trained = draft.base or load_model()
     takes: dict[str | None, list[Take]] = defaultdict(list, {name: [] for name in kinds})

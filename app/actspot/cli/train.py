@@ -20,8 +20,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.model_file import encode_model
-    from actspot.outputs.safe_files import write_whole
+    from actspot.core.safe_files import write_whole
+    from actspot.model.file import encode_model
 
     check_model_path(args.output)
     plan = plan_from(args)

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from actspot.core.arrays import Floats
+from actspot.core.jit import kernel
 from actspot.features.edmm import SlidingEdmm
-from actspot.jit import kernel
-from actspot.optics import Floats
 
 CELLS = 56
 CELL_SIZE = 0.04  # metres
@@ -34,7 +34,7 @@ class BodyGrid:
     def push(self, points: Floats) -> NDArray[np.uint8]:
         """The depth network's input, (CHANNELS, CELLS, CELLS), for (N, 4) points: x, y, z and the area each covers.
 
-        The channels are the front's coverage and relief, then each view's picture and EDMMs, newest first.
+        The channels are the front's coverage and relief, then each view's image and EDMMs, newest first.
         """
         views = np.zeros((1 + VIEWS, CELLS, CELLS), np.uint16)
         if len(points):
@@ -114,12 +114,12 @@ def _shade(front: NDArray[np.uint16], relief: NDArray[np.uint8], nearness: NDArr
 
 @kernel
 def _stack(views: NDArray[np.uint16], sums: NDArray[np.uint32], maps: NDArray[np.uint8]) -> None:
-    """Fill in the channels that `_shade` does not. Pictures are flat here, because only long loops are vectorised."""
+    """Fill in the channels that `_shade` does not. Images are flat here, because only long loops are vectorised."""
     for view in range(VIEWS):
         first = 2 + view * (1 + len(sums))
-        picture, channel = (1 + view, first) if view else (0, 0)
+        image, channel = (1 + view, first) if view else (0, 0)
         for cell in range(_AREA):
-            maps[channel, cell] = views[picture, cell]
+            maps[channel, cell] = views[image, cell]
         for window in range(len(sums)):
             for cell in range(_AREA):
                 newer = sums[window - 1, view, cell] if window else np.uint32(0)

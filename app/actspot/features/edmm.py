@@ -9,14 +9,14 @@ from math import prod
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from actspot import lanes
-from actspot.errors import ActspotError
-from actspot.jit import kernel
+from actspot.core import simd
+from actspot.core.errors import ActspotError
+from actspot.core.jit import kernel
 
 Images = NDArray[np.uint16]
 PAPER_RADIUS = 3  # a 7x7 neighbourhood
 DENSE_SHARE = 0.6
-_RUN = lanes.WIDTH  # pixels
+_RUN = simd.WIDTH  # pixels
 _BATCH = 16  # frame pairs of a clip that are summed before they join its 64-bit total
 
 
@@ -45,14 +45,14 @@ class SlidingEdmm:
         *planes, height, width = self._shape = shape
         span, padded = 2 * radius + 1, (prod(planes), height, -(-width // _RUN) * _RUN)
         self._rule = (noise, dropouts, int(DENSE_SHARE * span**2))
-        self._frame = lanes.aligned_zeros(padded, np.uint16) if width % _RUN else None  # the latest, with whole runs
-        self._previous = lanes.aligned_zeros(padded, np.uint16)
-        self._scratch = lanes.aligned_zeros((span + 1, padded[2] + 2 * _RUN), np.uint16)
+        self._frame = simd.aligned_zeros(padded, np.uint16) if width % _RUN else None  # the latest, with whole runs
+        self._previous = simd.aligned_zeros(padded, np.uint16)
+        self._scratch = simd.aligned_zeros((span + 1, padded[2] + 2 * _RUN), np.uint16)
         # Only the runs that hold motion are kept, packed, so most of this memory is never touched.
-        self._history = lanes.aligned_zeros((max(lengths), prod(padded)), np.uint16)
+        self._history = simd.aligned_zeros((max(lengths), prod(padded)), np.uint16)
         self._places = np.zeros((max(lengths), 1 + prod(padded) // _RUN), np.int64)  # their number, and where each goes
         self._lengths = np.array(lengths, np.int64)
-        self._sums = lanes.aligned_zeros((len(lengths), prod(padded)), np.uint32)
+        self._sums = simd.aligned_zeros((len(lengths), prod(padded)), np.uint32)
         self._maps = self._sums.reshape(len(lengths), *planes, *padded[1:])[..., :width]
         self._steps = 0
 
@@ -126,14 +126,14 @@ def _slide(
     for window in range(len(lengths)):
         oldest = (step + slots - lengths[window]) % slots
         for run in range(places[oldest, 0]):
-            motion = lanes.load(history, oldest * size + run * _RUN)
-            lanes.take_from(sums, window * size + places[oldest, 1 + run], motion)
+            motion = simd.load(history, oldest * size + run * _RUN)
+            simd.take_from(sums, window * size + places[oldest, 1 + run], motion)
     newest = step % slots
     _find_motion(previous, current, scratch, history[newest], places[newest], noise, dropouts, sparse)
     for window in range(len(lengths)):
         for run in range(places[newest, 0]):
-            motion = lanes.load(history, newest * size + run * _RUN)
-            lanes.add_to(sums, window * size + places[newest, 1 + run], motion)
+            motion = simd.load(history, newest * size + run * _RUN)
+            simd.add_to(sums, window * size + places[newest, 1 + run], motion)
 
 
 @kernel
@@ -155,38 +155,38 @@ def _find_motion(
     planes, height, width = current.shape
     span, stride = len(scratch) - 1, scratch.shape[1]
     radius, columns, found = span // 2, span * stride + _RUN, 0
-    zero, one, limit, measured = lanes.repeat(0), lanes.repeat(1), lanes.repeat(noise), lanes.repeat(1 - dropouts)
-    sparse_square, sparse_column = lanes.repeat(sparse), lanes.repeat(sparse // span)
+    zero, one, limit, measured = simd.repeat(0), simd.repeat(1), simd.repeat(noise), simd.repeat(1 - dropouts)
+    sparse_square, sparse_column = simd.repeat(sparse), simd.repeat(sparse // span)
     for plane in range(planes):
         for x in range(0, scratch.size, _RUN):
-            lanes.store(scratch, x, zero)
+            simd.store(scratch, x, zero)
         entering, middle = 0, (span - radius) % span  # places in the ring
         for row in range(height + radius):
             start, fullest = (plane * height + row) * width, zero
             for x in range(0, width, _RUN):
                 change = zero
                 if row < height:
-                    old, new = lanes.load(previous, start + x), lanes.load(current, start + x)
-                    lanes.store(previous, start + x, new)
-                    nearer = lanes.smaller(old, new)
-                    change = lanes.minus(lanes.larger(old, new), nearer)
-                    change = lanes.where_above(change, limit, change)
-                    change = lanes.where_above(lanes.larger(nearer, measured), zero, change)
-                left = lanes.smaller(lanes.load(scratch, entering * stride + x), one)
-                counts = lanes.plus(lanes.minus(lanes.load(scratch, columns + x), left), lanes.smaller(change, one))
-                lanes.store(scratch, entering * stride + x, change)
-                lanes.store(scratch, columns + x, counts)
-                fullest = lanes.larger(fullest, counts)
+                    old, new = simd.load(previous, start + x), simd.load(current, start + x)
+                    simd.store(previous, start + x, new)
+                    nearer = simd.smaller(old, new)
+                    change = simd.minus(simd.larger(old, new), nearer)
+                    change = simd.where_above(change, limit, change)
+                    change = simd.where_above(simd.larger(nearer, measured), zero, change)
+                left = simd.smaller(simd.load(scratch, entering * stride + x), one)
+                counts = simd.plus(simd.minus(simd.load(scratch, columns + x), left), simd.smaller(change, one))
+                simd.store(scratch, entering * stride + x, change)
+                simd.store(scratch, columns + x, counts)
+                fullest = simd.larger(fullest, counts)
             # A dense neighbourhood has at least one column that is dense itself.
-            for x in range(0, width if row >= radius and lanes.any_above(fullest, sparse_column) else 0, _RUN):
+            for x in range(0, width if row >= radius and simd.any_above(fullest, sparse_column) else 0, _RUN):
                 first = columns + x - radius
-                counts = lanes.load(scratch, first)
-                if lanes.any_above(lanes.larger(counts, lanes.load(scratch, first + span - 1)), sparse_column):
+                counts = simd.load(scratch, first)
+                if simd.any_above(simd.larger(counts, simd.load(scratch, first + span - 1)), sparse_column):
                     for offset in range(1, span):
-                        counts = lanes.plus(counts, lanes.load(scratch, first + offset))
-                    motion = lanes.where_above(counts, sparse_square, lanes.load(scratch, middle * stride + x))
-                    lanes.store(runs, found * _RUN, motion)
+                        counts = simd.plus(counts, simd.load(scratch, first + offset))
+                    motion = simd.where_above(counts, sparse_square, simd.load(scratch, middle * stride + x))
+                    simd.store(runs, found * _RUN, motion)
                     places[1 + found] = start - radius * width + x
-                    found += lanes.any_above(motion, zero)
+                    found += simd.any_above(motion, zero)
             entering, middle = (entering + 1 if entering + 1 < span else 0), (middle + 1 if middle + 1 < span else 0)
     places[0] = found

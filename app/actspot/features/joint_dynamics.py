@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from actspot.optics import Floats
+from actspot.core.arrays import Floats
 
 
 def pair_angles(points: Floats) -> Floats:

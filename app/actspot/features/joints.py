@@ -8,9 +8,9 @@ by the body's size.
 import numpy as np
 from numpy.typing import NDArray
 
-from actspot.jit import kernel
-from actspot.optics import Floats
-from actspot.skeleton import BONE_LENGTHS, BONES, JOINT_COUNT
+from actspot.core.arrays import Floats
+from actspot.core.jit import kernel
+from actspot.core.skeleton import BONE_LENGTHS, BONES, JOINT_COUNT
 
 _BONES, _LENGTHS = np.array(BONES), np.array(BONE_LENGTHS)
 _NARROW_BONE = BONES.index((7, 8))  # too short to tell the body's size
@@ -29,7 +29,7 @@ FEATURES = _HISTOGRAMS + _HISTOGRAM
 
 _SIZE_RATE = 0.06  # a tick's weight in the body's size
 _REST_RATE = 0.02  # a tick's weight in where the shoulders usually are
-_CUT = 0.6  # metres in a tick: no body moves so fast, so the picture was cut
+_CUT = 0.6  # metres in a tick: no body moves so fast, so the image was cut
 
 
 class JointFeatures:
@@ -119,7 +119,7 @@ def _apparent_size(pose: Floats, seen: NDArray[np.bool_]) -> float:
 def _follow_body(
     pose: Floats, size: float, body: NDArray[np.float64], places: NDArray[np.float64], row: Floats
 ) -> None:
-    """The body's own movement: the shoulders' step, their offset from rest, and growth in the picture."""
+    """The body's own movement: the shoulders' step, their offset from rest, and growth in the image."""
     jump = 0.0
     for axis in range(3):
         jump = max(jump, abs((pose[1, axis] + pose[2, axis]) / 2 - body[1, axis]))

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from actspot.jit import kernel
-from actspot.optics import Floats
-from actspot.records import Depth
-from actspot.simulation.geometry import Camera, Y, rotation
+from actspot.core.arrays import Floats
+from actspot.core.jit import kernel
+from actspot.core.records import Depth
+from actspot.simulation.geometry import VirtualCamera, Y, rotation
 
 NOTHING = 99.0  # metres: the distance of a pixel that shows nothing
 _RANGE = 7.0
 
 
-class Block(NamedTuple):
+class Cuboid(NamedTuple):
     """A box in the room, turned about its own vertical axis."""
 
     centre: tuple[float, float, float]
@@ -22,9 +22,9 @@ class Block(NamedTuple):
     turn: float = 0.0
 
 
-def draw_blocks(camera: Camera, blocks: Iterable[Block]) -> Floats:
+def draw_cuboids(camera: VirtualCamera, blocks: Iterable[Cuboid]) -> Floats:
     """Each pixel's distance along the optical axis, in metres."""
-    rays = camera.lens.rays()
+    rays = camera.intrinsics.rays()
     distances = np.full(rays.shape[:2], NOTHING, np.float32)
     for centre, size, turn in blocks:
         to_block = rotation(Y, turn)
@@ -33,10 +33,18 @@ def draw_blocks(camera: Camera, blocks: Iterable[Block]) -> Floats:
     return distances
 
 
-def draw_spheres(distances: Floats, camera: Camera, spheres: Floats) -> None:
+def draw_spheres(distances: Floats, camera: VirtualCamera, spheres: Floats) -> None:
     """Add (N, 4) spheres: x, y, z and radius. With a radius near their spacing, these draw a point cloud too."""
-    lens = camera.lens
-    _splat(distances, camera.see(spheres[:, :3]), spheres[:, 3].copy(), lens.fx, lens.fy, lens.cx, lens.cy)
+    intrinsics = camera.intrinsics
+    _splat(
+        distances,
+        camera.see(spheres[:, :3]),
+        spheres[:, 3].copy(),
+        intrinsics.fx,
+        intrinsics.fy,
+        intrinsics.cx,
+        intrinsics.cy,
+    )
 
 
 def measure(distances: Floats, noise: float, edge_loss: float, rng: np.random.Generator) -> Depth:

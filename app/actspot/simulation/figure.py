@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actspot.optics import Floats
-from actspot.skeleton import JOINT_COUNT
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import JOINT_COUNT
 
 _FRONT, _UP = JOINT_COUNT, JOINT_COUNT + 1  # two directions that follow the joints, to place feet, belly and head
 
 
 @dataclass(frozen=True)
-class Build:
+class BodyShape:
     """Factors on an average adult."""
 
     limbs: float = 1.0
@@ -24,7 +24,7 @@ class Build:
 class Figure:
     """Every sphere's centre is a fixed mixture of the joints, so posing the figure is one matrix product."""
 
-    def __init__(self, build: Build, fineness: int = 10) -> None:
+    def __init__(self, build: BodyShape, fineness: int = 10) -> None:
         point = np.eye(JOINT_COUNT + 2, dtype=np.float32)
         front, up = point[_FRONT], point[_UP]
         neck, pelvis = (point[1] + point[2]) / 2, (point[7] + point[8]) / 2

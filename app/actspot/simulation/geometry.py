@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from actspot.optics import Floats, Lens
+from actspot.core.arrays import Floats
+from actspot.core.intrinsics import Intrinsics
 
 X, Y, Z = range(3)
 
@@ -37,16 +38,18 @@ def sample(values: Floats, positions: ArrayLike) -> Floats:
 
 
 @dataclass(frozen=True)
-class Camera:
-    lens: Lens
+class VirtualCamera:
+    intrinsics: Intrinsics
     position: Floats
     axes: Floats  # rows: the camera's right, down and forward directions in the room
 
     @classmethod
-    def placed(cls, lens: Lens, distance: float, height: float, pitch: float, roll: float = 0.0) -> "Camera":
+    def placed(
+        cls, intrinsics: Intrinsics, distance: float, height: float, pitch: float, roll: float = 0.0
+    ) -> "VirtualCamera":
         """In front of the room's origin, looking down by `pitch` degrees."""
         axes = rotation(Z, roll) @ rotation(X, pitch) @ np.diag(np.array([1, -1, -1], np.float32))
-        return cls(lens, np.array([0, height, distance], np.float32), axes)
+        return cls(intrinsics, np.array([0, height, distance], np.float32), axes)
 
     def see(self, points: Floats) -> Floats:
         """Room points in the camera's axes."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
-from actspot.records import Frame
+from actspot.core.records import Frame
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class SourceInfo:
 class Source(ABC):
     """Frames in order of time. One thread reads a source at a time; notices go to the `actspot` logger.
 
-    Every picture has the size that `info` states.
+    Every image has the size that `info` states.
     """
 
     info: SourceInfo

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator
 
-from actspot.records import Frame
+from actspot.core.records import Frame
 from actspot.sources.base import Source
 
 READ_AHEAD = 4  # frames of a file

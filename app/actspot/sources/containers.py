@@ -9,12 +9,12 @@ from av.container import InputContainer
 from av.stream import Stream
 from av.video.stream import VideoStream
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 from actspot.sources.files import no_frames, unreadable
 from actspot.sources.limits import MAX_PIXELS
-from actspot.sources.notices import DAMAGED, UNFINISHED, Notices
+from actspot.sources.notices import DAMAGED, UNFINISHED, SourceNotices
 
-# Text that FFmpeg would draw as a picture, or follow to other files.
+# Text that FFmpeg would draw as an image, or follow to other files.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
 # Not even while it is being told apart from a video may a playlist make FFmpeg reach the network.
 _OPTIONS = {"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
@@ -36,16 +36,16 @@ def open_container(path: Path, name: str) -> InputContainer:
     return container
 
 
-def packets(container: InputContainer, streams: list[Stream], notices: Notices) -> Iterator["av.Packet[Any]"]:
+def packets(container: InputContainer, streams: list[Stream], notices: SourceNotices) -> Iterator["av.Packet[Any]"]:
     """The streams' packets, as far as the file can be read."""
     try:
-        yield from (packet for packet in container.demux(streams) if packet.size)
+        yield from (packet for packet in container.demux(tuple(streams)) if packet.size)
     except av.FFmpegError:
         notices.tell(UNFINISHED)
 
 
-def decode(stream: VideoStream, packet: "av.Packet[Any] | None", notices: Notices) -> list[av.VideoFrame]:
-    """The pictures that a packet completes. None stands for the end of the stream."""
+def decode(stream: VideoStream, packet: "av.Packet[Any] | None", notices: SourceNotices) -> list[av.VideoFrame]:
+    """The images that a packet completes. None stands for the end of the stream."""
     try:
         return stream.decode(packet)
     except av.FFmpegError:

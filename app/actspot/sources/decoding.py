@@ -1,4 +1,4 @@
-"""Coded pictures to arrays, through FFmpeg, on whichever thread asks."""
+"""Coded images to arrays, through FFmpeg, on whichever thread asks."""
 
 import threading
 from typing import Any, cast
@@ -8,12 +8,12 @@ import numpy as np
 from av.video.codeccontext import VideoCodecContext
 from av.video.reformatter import ColorRange, VideoReformatter
 
-from actspot.records import Color, Depth
+from actspot.core.records import Color, Depth
 from actspot.sources.limits import MAX_PIXELS
 
 
-def depth_of(picture: av.VideoFrame) -> Depth | None:
-    return np.ascontiguousarray(picture.to_ndarray(), np.uint16) if picture.format.name.startswith("gray16") else None
+def depth_of(image: av.VideoFrame) -> Depth | None:
+    return np.ascontiguousarray(image.to_ndarray(), np.uint16) if image.format.name.startswith("gray16") else None
 
 
 class RgbConverter:
@@ -23,17 +23,17 @@ class RgbConverter:
         self._reformatter = VideoReformatter()
         self._lock = threading.Lock()
 
-    def __call__(self, picture: av.VideoFrame, width: int | None = None) -> Color | None:
+    def __call__(self, image: av.VideoFrame, width: int | None = None) -> Color | None:
         try:
             with self._lock:
-                rgb = self._reformatter.reformat(picture, width, format="rgb24", src_color_range=self._range, threads=1)
+                rgb = self._reformatter.reformat(image, width, format="rgb24", src_color_range=self._range, threads=1)
         except av.FFmpegError:
             return None
         return np.ascontiguousarray(rgb.to_ndarray(), np.uint8)  # FFmpeg pads the rows of many widths
 
 
-class PictureDecoder:
-    """Decodes pictures that stand alone, in any order. A damaged one gives None."""
+class ImageDecoder:
+    """Decodes images that stand alone, in any order. A damaged one gives None."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class PictureDecoder:
     ) -> None:
         self._context = cast(VideoCodecContext, av.CodecContext.create(codec, "r"))
         self._context.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
-        self._context.thread_count = 1  # more would hold pictures back
+        self._context.thread_count = 1  # more would hold images back
         self._context.width, self._context.height = width, height
         if pixels:
             self._context.pix_fmt = pixels
@@ -56,12 +56,12 @@ class PictureDecoder:
         self._lock = threading.Lock()
 
     def color(self, coded: "bytes | av.Packet[Any]") -> Color | None:
-        picture = self._decode(coded)
-        return self._to_rgb(picture) if picture else None
+        image = self._decode(coded)
+        return self._to_rgb(image) if image else None
 
     def depth(self, coded: "bytes | av.Packet[Any]") -> Depth | None:
-        picture = self._decode(coded)
-        return depth_of(picture) if picture else None
+        image = self._decode(coded)
+        return depth_of(image) if image else None
 
     def _decode(self, coded: "bytes | av.Packet[Any]") -> av.VideoFrame | None:
         if isinstance(coded, bytes):

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from math import ceil
 
-from actspot.actions import TICK_RATE
-from actspot.model_file import load_model
-from actspot.records import Depth, Frame
+from actspot.core.actions import TICK_RATE
+from actspot.core.records import Depth, Frame
+from actspot.model.file import load_model
+from actspot.simulation.demo_room import INTRINSICS, DemoRoom, routine
 from actspot.simulation.geometry import sample
-from actspot.simulation.show import LENS, Stage, routine
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 
 PROGRAMME = (
@@ -35,17 +35,17 @@ class DemoSource(Source):
     def __init__(self) -> None:
         actions = {action.name: action for action in load_model().actions}
         self._joints = routine([actions[name] for name in PROGRAMME])
-        self._stage = Stage()
+        self._stage = DemoRoom()
         self._count = len(self._joints) * _FPS // TICK_RATE
-        depth = StreamInfo(LENS.width, LENS.height, _FPS, self._count)
+        depth = StreamInfo(INTRINSICS.width, INTRINSICS.height, _FPS, self._count)
         self.info = SourceInfo("demo", "demo", live=False, duration=self._count / _FPS, depth=depth, color=None)
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         for index in range(max(ceil(start * _FPS - 1e-6), 0), self._count):
-            yield Frame(index / _FPS, partial(self._picture, index), lens=LENS)
+            yield Frame(index / _FPS, partial(self._image, index), intrinsics=INTRINSICS)
 
     def close(self) -> None:
         """It holds nothing but memory."""
 
-    def _picture(self, index: int) -> Depth:
-        return self._stage.picture([sample(self._joints, index * TICK_RATE / _FPS)], index)
+    def _image(self, index: int) -> Depth:
+        return self._stage.image([sample(self._joints, index * TICK_RATE / _FPS)], index)

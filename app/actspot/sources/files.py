@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakSet
 
-from actspot.errors import ActspotError
-from actspot.records import Frame
+from actspot.core.errors import ActspotError
+from actspot.core.records import Frame
 from actspot.sources.base import Source
 from actspot.sources.conform import conform
-from actspot.sources.notices import Notices
+from actspot.sources.notices import SourceNotices
 
 SEEK_TOLERANCE = 1e-6  # so that seeking to a frame's own time finds that frame
 _NOTABLE_GAP = 60  # seconds
@@ -25,7 +25,7 @@ class FileSource(Source):
     def __init__(self, path: Path, name: str) -> None:
         self._path = path.absolute()
         self._name = name
-        self._notices = Notices(name)
+        self._notices = SourceNotices(name)
         self._passes: WeakSet[Generator[Frame, None, None]] = WeakSet()
 
     @abstractmethod
@@ -34,7 +34,7 @@ class FileSource(Source):
 
     @abstractmethod
     def count_frames(self) -> dict[str, int]:
-        """The number of pictures in "depth" and "color", where present. This may read the whole file."""
+        """The number of images in "depth" and "color", where present. This may read the whole file."""
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         frames = self._from(max(start, 0.0))

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from actspot.optics import Lens
-from actspot.sources.notices import Notices
+from actspot.core.intrinsics import Intrinsics
+from actspot.sources.notices import SourceNotices
 
 Vector = tuple[float, float, float]
 
@@ -17,7 +17,7 @@ class DepthMode(NamedTuple):
     width: int
     height: int
     grid: int  # the side of the whole sensor, in this mode's pixels
-    left: int  # where the picture lies on that grid
+    left: int  # where the image lies on that grid
     top: int
     fps: int  # the highest
 
@@ -31,7 +31,7 @@ DEPTH_MODES = {
 
 
 @dataclass(frozen=True)
-class Calibration:
+class KinectCalibration:
     """The defaults describe a typical device, with no word on how its accelerometer is mounted."""
 
     # cx, cy, fx, fy as fractions of the sensor; k1 to k6; the centre of distortion; p2, p1
@@ -39,7 +39,7 @@ class Calibration:
     depth_to_accelerometer: tuple[float, ...] | None = None  # a rotation, row by row
 
     @classmethod
-    def parse(cls, text: bytes) -> "Calibration":
+    def parse(cls, text: bytes) -> "KinectCalibration":
         """Read calibration.json, or raise ValueError."""
         try:
             device = json.loads(text.rstrip(b"\0"))["CalibrationInformation"]
@@ -57,21 +57,21 @@ class Calibration:
         return cls(parameters, rotation)
 
     @classmethod
-    def parse_or_typical(cls, text: bytes | None, notices: Notices) -> "Calibration":
+    def parse_or_typical(cls, text: bytes | None, notices: SourceNotices) -> "KinectCalibration":
         try:
             return cls.parse(text or b"")
         except ValueError:
             notices.tell(f"the calibration is {'damaged' if text else 'missing'}; a typical lens is assumed")
             return cls()
 
-    def lens(self, width: int, height: int) -> Lens:
-        """The lens of the depth mode with pictures of this size."""
+    def intrinsics(self, width: int, height: int) -> Intrinsics:
+        """The lens of the depth mode with images of this size."""
         mode = next((mode for mode in DEPTH_MODES.values() if (mode.width, mode.height) == (width, height)), None)
         if mode is None:
-            return Lens.from_fov(width, height, radians(75), radians(65))
+            return Intrinsics.from_fov(width, height, radians(75), radians(65))
         cx, cy, fx, fy, k1, k2, k3, k4, k5, k6, _, _, p2, p1 = self.parameters
         cx, cy = cx * mode.grid - mode.left - 0.5, cy * mode.grid - mode.top - 0.5
-        return Lens(width, height, fx * mode.grid, fy * mode.grid, cx, cy, (k1, k2, p1, p2, k3, k4, k5, k6))
+        return Intrinsics(width, height, fx * mode.grid, fy * mode.grid, cx, cy, (k1, k2, p1, p2, k3, k4, k5, k6))
 
 
 def _accelerometer_rotation(device: dict[str, Any]) -> tuple[float, ...] | None:
@@ -84,13 +84,13 @@ def _accelerometer_rotation(device: dict[str, Any]) -> tuple[float, ...] | None:
     return None
 
 
-class Level:
+class GravityEstimator:
     """Which way is up in the depth camera's axes. Feed it one accelerometer reading a frame."""
 
     GRAVITY = 9.81
     SMOOTHING = 0.1
 
-    def __init__(self, calibration: Calibration) -> None:
+    def __init__(self, calibration: KinectCalibration) -> None:
         self._rotation = calibration.depth_to_accelerometer
         self._mean: list[float] | None = None
         self.up: Vector | None = None

@@ -8,7 +8,7 @@ DAMAGED = "damaged pictures are skipped"
 MENDED = "its timestamps jump or run backwards; there, time carries on from the frame before"
 
 
-class Notices:
+class SourceNotices:
     """Logs each distinct notice once, however many frames share the fault."""
 
     def __init__(self, name: str) -> None:

@@ -5,15 +5,15 @@ import re
 import stat
 from pathlib import Path
 
-from actspot.errors import ActspotError
-from actspot.sources import oni_records
+from actspot.core.errors import ActspotError
 from actspot.sources.base import Source
 from actspot.sources.containers import open_container
 from actspot.sources.files import FileSource, unreadable
-from actspot.sources.mkv import MkvSource, is_sensor_recording
-from actspot.sources.oni import OniSource
+from actspot.sources.mkv.reader import MkvSource, is_sensor_recording
+from actspot.sources.oni import records
+from actspot.sources.oni.reader import OniSource
 from actspot.sources.orientation import Orientation, OrientedSource
-from actspot.sources.video import VideoSource
+from actspot.sources.video.reader import VideoSource
 
 _CAMERA = re.compile(r"(webcam|kinect|openni)([:,].*)?", re.DOTALL)
 
@@ -21,7 +21,7 @@ _CAMERA = re.compile(r"(webcam|kinect|openni)([:,].*)?", re.DOTALL)
 def open_source(spec: str | os.PathLike[str], *, mirrored: bool = False, rotate: int = 0) -> Source:
     """Open a file, `webcam[:N]`, `kinect[:N]`, `openni[:URI]` or `demo`.
 
-    Pictures are turned clockwise by `rotate` degrees and then, if the source is `mirrored`, flipped back.
+    Images are turned clockwise by `rotate` degrees and then, if the source is `mirrored`, flipped back.
     """
     orientation = Orientation.of(rotate, mirrored)
     source = _open(os.fspath(spec))
@@ -47,7 +47,7 @@ def open_file(name: str) -> FileSource:
             raise ActspotError(f"{name} is empty: it is not a recording, or nothing was ever written to it.")
         with path.open("rb") as file:
             magic = file.read(4)
-        if magic == oni_records.MAGIC:
+        if magic == records.MAGIC:
             return OniSource(path, name)
         with open_container(path, name) as container:
             return (MkvSource if is_sensor_recording(container) else VideoSource)(path, name, container)
@@ -63,7 +63,7 @@ def _open(name: str) -> Source:
 
         return DemoSource()
     if is_camera(name):
-        from actspot.sources.cameras import open_camera
+        from actspot.sources.cameras.discovery import open_camera
 
         return open_camera(name)
     return open_file(name)

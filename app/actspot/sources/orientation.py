@@ -1,4 +1,4 @@
-"""Quarter turns and mirroring, of pictures and of the geometry that goes with them."""
+"""Quarter turns and mirroring, of images and of the geometry that goes with them."""
 
 from dataclasses import dataclass, replace
 from typing import TypeVar, cast
@@ -6,11 +6,11 @@ from typing import TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from actspot.errors import ActspotError
-from actspot.optics import Lens
-from actspot.records import Frame
+from actspot.core.errors import ActspotError
+from actspot.core.intrinsics import Intrinsics
+from actspot.core.records import Frame
+from actspot.core.system_libraries import check_opencv
 from actspot.sources.base import FilteredSource, Source, StreamInfo
-from actspot.system_libraries import check_opencv
 
 Pixel = TypeVar("Pixel", np.uint8, np.uint16)
 
@@ -34,27 +34,34 @@ class Orientation:
     def __bool__(self) -> bool:
         return self.transpose or self.flip_x or self.flip_y
 
-    def picture(self, picture: NDArray[Pixel] | None) -> NDArray[Pixel] | None:
-        if picture is None or not self:
-            return picture
+    def image(self, image: NDArray[Pixel] | None) -> NDArray[Pixel] | None:
+        if image is None or not self:
+            return image
         check_opencv()
         import cv2  # ten times as fast as NumPy on three-byte pixels
 
-        turned = cv2.transpose(picture) if self.transpose else picture
+        turned = cv2.transpose(image) if self.transpose else image
         if self.flip_x or self.flip_y:
             turned = cv2.flip(turned, -1 if self.flip_x and self.flip_y else int(self.flip_x))
         return cast(NDArray[Pixel], turned)
 
-    def lens(self, lens: Lens) -> Lens:
-        width, height, fx, fy, cx, cy = lens.width, lens.height, lens.fx, lens.fy, lens.cx, lens.cy
-        k1, k2, p1, p2, *higher = lens.distortion
+    def intrinsics(self, intrinsics: Intrinsics) -> Intrinsics:
+        width, height, fx, fy, cx, cy = (
+            intrinsics.width,
+            intrinsics.height,
+            intrinsics.fx,
+            intrinsics.fy,
+            intrinsics.cx,
+            intrinsics.cy,
+        )
+        k1, k2, p1, p2, *higher = intrinsics.distortion
         if self.transpose:
             width, height, fx, fy, cx, cy, p1, p2 = height, width, fy, fx, cy, cx, p2, p1
         if self.flip_x:
             cx, p2 = width - 1 - cx, -p2
         if self.flip_y:
             cy, p1 = height - 1 - cy, -p1
-        return Lens(width, height, fx, fy, cx, cy, (k1, k2, p1, p2, *higher))
+        return Intrinsics(width, height, fx, fy, cx, cy, (k1, k2, p1, p2, *higher))
 
     def vector(self, vector: tuple[float, float, float]) -> tuple[float, float, float]:
         x, y, z = vector
@@ -71,9 +78,9 @@ class Orientation:
         depth, color = frame.load_depth, frame.load_color
         return replace(
             frame,
-            load_depth=(lambda: self.picture(depth())) if depth else None,
-            load_color=(lambda: self.picture(color())) if color else None,
-            lens=self.lens(frame.lens) if frame.lens else None,
+            load_depth=(lambda: self.image(depth())) if depth else None,
+            load_color=(lambda: self.image(color())) if color else None,
+            intrinsics=self.intrinsics(frame.intrinsics) if frame.intrinsics else None,
             up=self.vector(frame.up) if frame.up else None,
             jpeg=None,
         )

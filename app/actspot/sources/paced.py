@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import replace
 
-from actspot.records import Frame
+from actspot.core.records import Frame
 from actspot.sources.base import Source
 from actspot.sources.timing import LONGEST_WAIT
 

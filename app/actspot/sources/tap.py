@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 
-from actspot.records import Frame
+from actspot.core.records import Frame
 from actspot.sources.base import FilteredSource, Source
 
 

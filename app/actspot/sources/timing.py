@@ -1,6 +1,6 @@
-"""From the separately stamped pictures of a recording to frames whose times never decrease.
+"""From the separately stamped images of a recording to frames whose times never decrease.
 
-A *shot* is a frame with the picture of one stream only, timed by the device's own clock.
+A *shot* is a frame with the image of one stream only, timed by the device's own clock.
 """
 
 from collections import deque
@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
 
-from actspot.records import Frame
-from actspot.sources.notices import MENDED, Notices
+from actspot.core.records import Frame
+from actspot.sources.notices import MENDED, SourceNotices
 
 LONGEST_GAP = 7 * 24 * 3600.0  # seconds; a longer one is a clock being set, not a pause
 LONGEST_WAIT = 1.0  # seconds that a gap takes when a recording plays at its own speed
@@ -22,7 +22,7 @@ def usable_rate(fps: float | None) -> float:
     return float(fps) if fps and 0.01 <= fps <= 1000 else 30.0
 
 
-class SteadyClock:
+class TimestampRepairer:
     """Mends one stream's timestamps: a lone stray is interpolated, and after a reset time carries on."""
 
     def __init__(self, period: float) -> None:
@@ -30,7 +30,7 @@ class SteadyClock:
         self._previous: float | None = None
         self._shift = 0.0
 
-    def mend(self, stamp: float, following: float | None) -> float:
+    def repair(self, stamp: float, following: float | None) -> float:
         previous = self._previous
         if previous is not None:
             if following is not None and 0 < following - previous < LONGEST_GAP and not previous < stamp < following:
@@ -41,31 +41,31 @@ class SteadyClock:
         return stamp + self._shift
 
 
-def steadied(shots: Iterable[Frame], period: float, notices: Notices) -> Iterator[Frame]:
+def with_repaired_times(partial_frames: Iterable[Frame], period: float, notices: SourceNotices) -> Iterator[Frame]:
     """The shots in the same order, with each stream's times mended."""
-    clocks = SteadyClock(period), SteadyClock(period)
+    clocks = TimestampRepairer(period), TimestampRepairer(period)
     window: deque[Frame] = deque()
 
     def oldest() -> Frame:
-        shot = window.popleft()
-        stream = _stream_of(shot)
+        partial_frame = window.popleft()
+        stream = _stream_of(partial_frame)
         following = next((other.time for other in window if _stream_of(other) == stream), None)
-        time = clocks[stream].mend(shot.time, following)
-        if time == shot.time:
-            return shot
-        if abs(time - shot.time) > 2 * period:  # a stamp that is merely repeated is common, and harmless
+        time = clocks[stream].repair(partial_frame.time, following)
+        if time == partial_frame.time:
+            return partial_frame
+        if abs(time - partial_frame.time) > 2 * period:  # a stamp that is merely repeated is common, and harmless
             notices.tell(MENDED)
-        return replace(shot, time=time)
+        return replace(partial_frame, time=time)
 
-    for shot in shots:
-        window.append(shot)
+    for partial_frame in partial_frames:
+        window.append(partial_frame)
         if len(window) > LOOKAHEAD:
             yield oldest()
     while window:
         yield oldest()
 
 
-def paired(shots: Iterable[Frame], period: float) -> Iterator[Frame]:
+def paired(partial_frames: Iterable[Frame], period: float) -> Iterator[Frame]:
     """Joins depth and colour shots that lie within half a period of each other. A pair takes the depth's time."""
     waiting: tuple[deque[Frame], deque[Frame]] = deque(), deque()
     depths, colors = waiting
@@ -75,8 +75,8 @@ def paired(shots: Iterable[Frame], period: float) -> Iterator[Frame]:
             return joined(depths.popleft(), colors.popleft())
         return min(waiting, key=lambda queue: queue[0].time if queue else inf).popleft()
 
-    for shot in shots:
-        waiting[_stream_of(shot)].append(shot)
+    for partial_frame in partial_frames:
+        waiting[_stream_of(partial_frame)].append(partial_frame)
         while all(waiting) or max(map(len, waiting)) > PATIENCE:
             yield earliest()
     while any(waiting):
@@ -87,5 +87,5 @@ def joined(depth: Frame, color: Frame) -> Frame:
     return replace(depth, load_color=color.load_color, jpeg=color.jpeg)
 
 
-def _stream_of(shot: Frame) -> int:
-    return 0 if shot.load_depth else 1
+def _stream_of(partial_frame: Frame) -> int:
+    return 0 if partial_frame.load_depth else 1

@@ -7,35 +7,35 @@ from typing import Self
 
 import numpy as np
 
-from actspot.errors import ActspotError
-from actspot.lessons import Lesson, Take
-from actspot.model_file import Model, encode_model, taught_model
-from actspot.outputs.safe_files import write_whole
-from actspot.outputs.text import one_line
-from actspot.teaching.lessons import make_lesson
+from actspot.core.errors import ActspotError
+from actspot.core.safe_files import write_whole
+from actspot.core.text import one_line
+from actspot.model.file import Model, encode_model, taught_model
+from actspot.model.takes import Take, TaughtAction
+from actspot.teaching.taught_actions import make_taught_action
 
 SUFFIX = ".actspot"
 
 
 @dataclass(frozen=True, eq=False)
-class Draft:
+class ModelDraft:
     """Each change gives a new draft."""
 
-    lessons: tuple[Lesson, ...] = ()
+    taught_actions: tuple[TaughtAction, ...] = ()
     counterexamples: tuple[Take, ...] = ()
     base: Model | None = None
 
     @classmethod
     def extending(cls, model: Model) -> Self:
         model.check_extendable()
-        return cls(model.lessons, model.counterexamples, model.trained)
+        return cls(model.taught_actions, model.counterexamples, model.trained)
 
-    def find(self, name: str) -> Lesson | None:
-        return next((lesson for lesson in self.lessons if lesson.action.name == name), None)
+    def find(self, name: str) -> TaughtAction | None:
+        return next((taught_action for taught_action in self.taught_actions if taught_action.action.name == name), None)
 
     def with_takes(self, name: str, takes: Sequence[Take], held: bool | None = None) -> Self:
         """These and no others. With none, the action goes."""
-        return self._swap(name, make_lesson(name, takes, held) if takes else None)
+        return self._swap(name, make_taught_action(name, takes, held) if takes else None)
 
     def with_more_takes(self, name: str, takes: Sequence[Take], held: bool | None = None) -> Self:
         if known := self.find(name):
@@ -46,16 +46,16 @@ class Draft:
         return replace(self, counterexamples=_joined(self.counterexamples, takes))
 
     def renamed(self, name: str, new_name: str) -> Self:
-        lesson = self._lesson(name)
+        taught_action = self._taught_action(name)
         if not new_name.strip() or (new_name != name and self.find(new_name)):
             raise ActspotError(f"Cannot rename {one_line(name)}: give a name that no other taught action has.")
-        return self._swap(name, replace(lesson, action=replace(lesson.action, name=new_name)))
+        return self._swap(name, replace(taught_action, action=replace(taught_action.action, name=new_name)))
 
     def without(self, name: str) -> Self:
-        return self._swap(self._lesson(name).action.name, None)
+        return self._swap(self._taught_action(name).action.name, None)
 
     def model(self, name: str) -> Model:
-        return taught_model(name, self.lessons, self.counterexamples, self.base)
+        return taught_model(name, self.taught_actions, self.counterexamples, self.base)
 
     def save(self, path: Path) -> Model:
         """All of it or nothing."""
@@ -63,15 +63,15 @@ class Draft:
         write_whole(path, encode_model(model))
         return model
 
-    def _lesson(self, name: str) -> Lesson:
-        if not (lesson := self.find(name)):
-            known = ", ".join(one_line(lesson.action.name) for lesson in self.lessons) or "none"
+    def _taught_action(self, name: str) -> TaughtAction:
+        if not (taught_action := self.find(name)):
+            known = ", ".join(one_line(taught_action.action.name) for taught_action in self.taught_actions) or "none"
             raise ActspotError(f"No taught action is named {one_line(name)}. The taught ones are: {known}.")
-        return lesson
+        return taught_action
 
-    def _swap(self, name: str, lesson: Lesson | None) -> Self:
-        by_name = {each.action.name: each for each in self.lessons} | {name: lesson}
-        return replace(self, lessons=tuple(filter(None, by_name.values())))
+    def _swap(self, name: str, taught_action: TaughtAction | None) -> Self:
+        by_name = {each.action.name: each for each in self.taught_actions} | {name: taught_action}
+        return replace(self, taught_actions=tuple(filter(None, by_name.values())))
 
 
 def _joined(kept: Sequence[Take], more: Sequence[Take]) -> tuple[Take, ...]:

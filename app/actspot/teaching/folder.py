@@ -7,15 +7,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from actspot.batch.recordings import find_recordings
-from actspot.errors import ActspotError
-from actspot.lessons import LONGEST_COUNTEREXAMPLE, LONGEST_TAKE, MOST_TAKES, Take
-from actspot.model_file import Model
-from actspot.outputs.labels import composed, labels_beside
-from actspot.outputs.text import one_line
-from actspot.pipeline import Analyser
+from actspot.core.errors import ActspotError
+from actspot.core.records import Box
+from actspot.core.settings import Settings
+from actspot.core.text import one_line
+from actspot.events.labels import composed, labels_beside
+from actspot.model.file import Model
+from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, MAX_TAKES, Take
+from actspot.pipeline.loop import Pipeline
 from actspot.recognition.taught.grids import reader_of
-from actspot.records import Box
-from actspot.settings import Settings
 from actspot.sources.base import Source
 from actspot.teaching.takes import Moment, UnusableTake, make_take
 
@@ -24,7 +24,7 @@ _NONE = "none"
 log = logging.getLogger("actspot")
 
 
-class Example(NamedTuple):
+class LabelledClip(NamedTuple):
     recording: Path
     action: str | None  # None for a counter-example
     start: float = 0.0
@@ -36,7 +36,7 @@ class Example(NamedTuple):
         return one_line(f"{self.recording}" + (f" at {self.start:.1f} s" if self.end < inf else ""))
 
     def check_length(self, seconds: float) -> None:
-        longest = LONGEST_TAKE if self.action else LONGEST_COUNTEREXAMPLE
+        longest = MAX_TAKE_SECONDS if self.action else MAX_COUNTEREXAMPLE_SECONDS
         if seconds > longest:
             raise ActspotError(
                 f"{self.title} lasts over {longest} s, the most for one example. Cut it shorter, or put the recording "
@@ -44,7 +44,7 @@ class Example(NamedTuple):
             )
 
 
-def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[Example]]:
+def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[LabelledClip]]:
     """By recording. A clip in a subfolder shows the action that the subfolder names; any other needs labels."""
     if not folder.exists():
         raise ActspotError(f"There is no folder named {folder}. Give one with a subfolder of clips for each action.")
@@ -52,19 +52,21 @@ def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[E
     known = {*taught, *(composed(each.name) for each in folder.glob("*/"))}
     for path in map(Path, find_recordings([str(folder)])):
         if len(parts := path.relative_to(folder).parts) > 1:
-            examples[path] = [Example(path, _action(parts[0]))]
+            examples[path] = [LabelledClip(path, _action(parts[0]))]
         elif labels := labels_beside(path, known):
             known.update(label.action for label in labels)
-            examples[path] = [Example(path, _action(each.action), each.start, each.end, each.box) for each in labels]
+            examples[path] = [
+                LabelledClip(path, _action(each.action), each.start, each.end, each.box) for each in labels
+            ]
         else:
             raise ActspotError(
                 f"Nothing says what {path} shows. Move it into a subfolder that is named for its action, "
                 f"or list its events in {path.stem}.csv beside it."
             )
     everything = [example for each in examples.values() for example in each]
-    if len(everything) > MOST_TAKES:
+    if len(everything) > MAX_TAKES:
         raise ActspotError(
-            f"{folder} has {len(everything)} examples, and the most is {MOST_TAKES}. A few of each will do."
+            f"{folder} has {len(everything)} examples, and the most is {MAX_TAKES}. A few of each will do."
         )
     for example in everything:
         if example.end < inf:
@@ -76,8 +78,8 @@ def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[E
 
 
 def measure(
-    source: Source, examples: Sequence[Example], trained: Model, pose_model: Path | None = None
-) -> Iterator[tuple[Example, Take | UnusableTake]]:
+    source: Source, examples: Sequence[LabelledClip], trained: Model, pose_model: Path | None = None
+) -> Iterator[tuple[LabelledClip, Take | UnusableTake]]:
     """The takes of one recording's examples, in one pass through the networks of `trained`."""
     for example in examples:
         example.check_length(min(example.end, source.info.duration or 0) - example.start)
@@ -85,23 +87,23 @@ def measure(
     end = source.info.duration or inf
     late = UnusableTake(f"The recording ends at {end:.1f} s. Check that the labels are its own, and in seconds.")
     yield from ((example, late) for example in examples if example.start > end)
-    waiting: dict[Example, list[Moment]] = {example: [] for example in examples if example.start <= end}
+    waiting: dict[LabelledClip, list[Moment]] = {example: [] for example in examples if example.start <= end}
 
-    def finished(example: Example) -> tuple[Example, Take | UnusableTake]:
+    def finished(example: LabelledClip) -> tuple[LabelledClip, Take | UnusableTake]:
         try:
             return example, make_take(waiting.pop(example), reader, example.place)
         except UnusableTake as reason:
             return example, reason
 
-    with Analyser(source.info, trained, Settings(), pose_model) as analyser:
-        for analysis in analyser.run(source):
-            time = analysis.frame.time
-            for example in [each for each in waiting if each.start <= time and analysis.fresh]:
+    with Pipeline(source.info, trained, Settings(), pose_model) as pipeline:
+        for result in pipeline.run(source):
+            time = result.frame.time
+            for example in [each for each in waiting if each.start <= time and result.fresh]:
                 if time > example.end:
                     yield finished(example)
                 else:
                     example.check_length(time - example.start)
-                    waiting[example].append((time, analysis.people))
+                    waiting[example].append((time, result.people))
             if not waiting:
                 return
     yield from map(finished, list(waiting))

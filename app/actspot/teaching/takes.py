@@ -7,13 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from actspot.actions import TICK_RATE
-from actspot.errors import ActspotError
-from actspot.lessons import Grids, Take, Track
-from actspot.optics import Floats
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.errors import ActspotError
+from actspot.core.records import Body, Box, Person
+from actspot.core.skeleton import JOINT_COUNT, SHOULDERS
+from actspot.model.takes import Grids, KeypointTrack, Take
 from actspot.recognition.taught.postures import body_sizes, in_view, postures, speeds
-from actspot.records import Body, Box, Person
-from actspot.skeleton import JOINT_COUNT, SHOULDERS
 
 _LEAST_TICKS = 5
 _LONGEST_GAP = 0.35  # seconds across which joints are interpolated
@@ -58,10 +58,10 @@ def _take_of(bodies: list[tuple[float, Body]], reader: str) -> Take | None:
     grids = None
     if pose:
         size = np.median(body_sizes(pose)[in_view(pose)])
-        pose = Track((pose.joints - pose.joints[0, SHOULDERS].mean(0)) / size, pose.visible)
+        pose = KeypointTrack((pose.joints - pose.joints[0, SHOULDERS].mean(0)) / size, pose.visible)
     if depth:
         origin = depth.joints[0, SHOULDERS].mean(0)
-        depth = Track(depth.joints - origin, depth.visible)
+        depth = KeypointTrack(depth.joints - origin, depth.visible)
         if shown := {time: body.grid for time, body in bodies if body.grid}:
             times = np.array(list(shown))
             maps, centres = zip(*(shown[time] for time in times[_nearest(times, ticks)]), strict=True)
@@ -69,14 +69,14 @@ def _take_of(bodies: list[tuple[float, Body]], reader: str) -> Take | None:
     return Take(pose, depth, grids) if pose or depth else None
 
 
-def _track(samples: list[tuple[float, Floats, NDArray[np.bool_]]], ticks: NDArray[np.float64]) -> Track | None:
+def _track(samples: list[tuple[float, Floats, NDArray[np.bool_]]], ticks: NDArray[np.float64]) -> KeypointTrack | None:
     if not samples:
         return None
     times, joints, visible = map(np.array, zip(*samples, strict=True))
     columns = [np.interp(ticks, times, column) for column in joints.reshape(len(times), -1).T]
     nearest = _nearest(times, ticks)
     measured = np.abs(times[nearest] - ticks) < _LONGEST_GAP / 2
-    track = Track(
+    track = KeypointTrack(
         np.stack(columns, 1, dtype=np.float32).reshape(-1, JOINT_COUNT, 3), visible[nearest] & measured[:, None]
     )
     return track if in_view(track).sum() >= _LEAST_TICKS else None

@@ -6,36 +6,37 @@ from itertools import cycle
 
 import numpy as np
 
-from actspot.actions import Action
-from actspot.errors import ActspotError
-from actspot.model_file import Model, load_model
-from actspot.recognition.networks import body_reader
-from actspot.training import drills, export, library, virtual_sensor
+from actspot.core.actions import Action
+from actspot.core.errors import ActspotError
+from actspot.model.file import Model, load_model
+from actspot.recognition.neural.networks import edmm_runner
+from actspot.training import export, joint_dataset
 from actspot.training.clip_scores import ClipScorer
 from actspot.training.datasets import DepthClip
-from actspot.training.drills import Drill, Views
-from actspot.training.fit_edmm import Diet, fit_edmm
+from actspot.training.fit_edmm import SamplingMix, fit_edmm
 from actspot.training.fit_joints import fit_joints
+from actspot.training.hog_ridge import WEIGHT, fit_hog_ridge
+from actspot.training.joint_dataset import JointSample, ViewOptions
 from actspot.training.motion import Clip, heading, levelling
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork
 from actspot.training.optimise import seeded
 from actspot.training.prototypes import describe_actions
-from actspot.training.readout import WEIGHT, fit_readout
-from actspot.training.samples import ClipSet, Run, Trained
-from actspot.training.streams import Splicer
+from actspot.training.samples import ClipSet, TrainingResult, TrainingRun
+from actspot.training.synthesis import library, virtual_sensor
+from actspot.training.synthesis.streams import Splicer
 
 _EDMM_STAGE, _JOINT_STAGE = (4_000, 4e-3), (1_600, 3e-3)  # steps and learning rate
-_DIET = Diet(furniture=0.08, recordings=0.65, as_measured=0.6)
-_VIEWS = Views(ticks=96, frontal=0.85)
+_DIET = SamplingMix(furniture=0.08, recordings=0.65, as_measured=0.6)
+_VIEWS = ViewOptions(ticks=96, frontal=0.85)
 _AUTHORED_EACH = 60
 _IDLING = 0.1  # a stream has this many stretches of idling for each action
 _THRESHOLD = 0.5
 
 # What the joint network learns from, the EDMM graph if there is depth, and the actions.
-_Course = tuple[Iterator[Drill], bytes | None, tuple[Action, ...]]
+_Course = tuple[Iterator[JointSample], bytes | None, tuple[Action, ...]]
 
 
-def train_default(training: ClipSet, run: Run) -> Trained:
+def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
     """The fusion head keeps its first weights: these sets are too small to hold clips back for it."""
     clips = [sample.clip for sample in training.samples if sample.clip]
     if not clips and not any(sample.take for sample in training.samples):
@@ -47,10 +48,10 @@ def train_default(training: ClipSet, run: Run) -> Trained:
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(WEIGHT), count)}
     model = Model(training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {"recipe": "default"})
     level = np.mean([levelling(clip.joints) for clip in training.streams or clips], 0) if clips else np.eye(3)
-    return Trained(model, ClipScorer(model, level.astype(np.float32)).score)
+    return TrainingResult(model, ClipScorer(model, level.astype(np.float32)).score)
 
 
-def _of_clips(training: ClipSet, run: Run, rng: np.random.Generator) -> _Course:
+def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
     """Trimmed clips, with our authored motion for idling and for whichever of their actions are built in."""
     catalogue = training.catalogue
     recorded = [library.standardised(sample.clip) for sample in training.samples if sample.clip]
@@ -64,40 +65,42 @@ def _of_clips(training: ClipSet, run: Run, rng: np.random.Generator) -> _Course:
     if recordings:
         network, (steps, rate) = EdmmNetwork(len(catalogue.names)), _EDMM_STAGE
         fit_edmm(network, recordings, splicer(clips), _DIET, run.steps(steps), rate, run.workspace / "edmm.pt")
-        edmm = export.edmm_graph(network, fit_readout(recordings, catalogue, rng.spawn(1)[0]))
-        read = body_reader(edmm)
+        edmm = export.edmm_graph(network, fit_hog_ridge(recordings, catalogue, rng.spawn(1)[0]))
+        read = edmm_runner(edmm)
         for camera in (False, False, True):
             clips += [virtual_sensor.as_seen(read, each, rng, catalogue, camera=camera) for each in recordings]
-    return drills.spliced(splicer(clips), _VIEWS), edmm, describe_actions(recorded, catalogue)
+    return joint_dataset.spliced(splicer(clips), _VIEWS), edmm, describe_actions(recorded, catalogue)
 
 
-def _of_streams(training: ClipSet, run: Run, rng: np.random.Generator) -> _Course:
+def _of_streams(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
     """Continuous skeleton streams, cut up so that their order cannot be learnt. They bring their own idling."""
     streams = list(map(library.standardised, training.streams))
     recorded = list(library.segments(streams))
     clips = [*library.with_short_gaps(recorded), *_authored(training.catalogue.names, run, rng)]
     tight = [replace(s, spans=(span,)).cut(span.start, span.end) for s in streams for span in s.spans]
     views = replace(_VIEWS, turn=max(_VIEWS.turn, float(np.median([abs(heading(clip.joints[0])) for clip in clips]))))
-    hurried = drills.spliced(Splicer(clips, training.catalogue, rng, everyday=False, hurried=True), views)
-    apart = drills.spliced(Splicer(tight, training.catalogue, rng, everyday=False), views)
+    hurried = joint_dataset.spliced(Splicer(clips, training.catalogue, rng, everyday=False, hurried=True), views)
+    apart = joint_dataset.spliced(Splicer(tight, training.catalogue, rng, everyday=False), views)
     return _mixed(hurried, apart, 3), None, describe_actions(recorded, training.catalogue)
 
 
-def _of_takes(training: ClipSet, run: Run, rng: np.random.Generator) -> _Course:
+def _of_takes(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
     """Recordings have no skeletons to teach an EDMM network with, so the shipped one finds their joints in depth."""
     catalogue, has_depth = training.catalogue, any(sample.take and sample.take.depth for sample in training.samples)
-    takes = drills.from_takes(training.samples, catalogue, rng, _VIEWS.ticks)
-    idling = drills.spliced(Splicer(list(library.idling(rng, 20)), catalogue, rng, everyday=False), Views(_VIEWS.ticks))
+    takes = joint_dataset.from_takes(training.samples, catalogue, rng, _VIEWS.ticks)
+    idling = joint_dataset.spliced(
+        Splicer(list(library.idling(rng, 20)), catalogue, rng, everyday=False), ViewOptions(_VIEWS.ticks)
+    )
     edmm = export.without_actions(load_model().graphs["edmm"], len(catalogue.names)) if has_depth else None
     return _mixed(takes, idling, 5), edmm, training.actions
 
 
-def _authored(actions: Sequence[str | None], run: Run, rng: np.random.Generator) -> list[Clip]:
+def _authored(actions: Sequence[str | None], run: TrainingRun, rng: np.random.Generator) -> list[Clip]:
     """Our own motion for those of these actions that are built in. None is idling."""
     clips = library.authored_clips(rng, min(run.steps(_AUTHORED_EACH * 10), _AUTHORED_EACH))
     return [clip for clip in clips if clip.action in actions]
 
 
-def _mixed(main: Iterator[Drill], other: Iterator[Drill], ratio: int) -> Iterator[Drill]:
+def _mixed(main: Iterator[JointSample], other: Iterator[JointSample], ratio: int) -> Iterator[JointSample]:
     for source in cycle([main] * ratio + [other]):
         yield next(source)

@@ -6,16 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 from tqdm import tqdm
 
-from actspot.actions import TICK_RATE
-from actspot.lessons import Track
-from actspot.model_file import Model
-from actspot.optics import Floats
-from actspot.recognition.networks import Networks
-from actspot.recognition.scorer import Scorer, Sighting
-from actspot.training import virtual_sensor
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.model.file import Model
+from actspot.model.takes import KeypointTrack
+from actspot.recognition.neural.networks import Networks
+from actspot.recognition.neural.scorer import KeypointSequence, Scorer
 from actspot.training.datasets import DepthClip
 from actspot.training.motion import RATE
 from actspot.training.samples import Sample
+from actspot.training.synthesis import virtual_sensor
 
 _BEFORE, _AFTER = 8, 10  # ticks for which the first and the last frame are held
 _LATE_TICKS = 4  # after the clip, that still count as part of it
@@ -35,7 +35,7 @@ class ClipScorer:
                 scores.append(self._vote(*cases[branch], skeletons=sample.clip is not None))
         return {branch: np.array(scores) for branch, scores in rows.items()}
 
-    def _sightings(self, sample: Sample) -> tuple[Sighting | None, Sighting | None]:
+    def _sightings(self, sample: Sample) -> tuple[KeypointSequence | None, KeypointSequence | None]:
         if not sample.clip:
             take = sample.take
             return _played(take.depth if take and self._has_depth else None), _played(take.pose if take else None)
@@ -43,10 +43,10 @@ class ClipScorer:
         joints, depth = sample.clip.joints[frames] @ self._level, None
         if sample.surfaces and self._has_depth:
             performance = virtual_sensor.unaltered(DepthClip(sample.clip, sample.surfaces()), frames, self._level)
-            depth = virtual_sensor.sighting(self._networks.read_body, virtual_sensor.as_measured(performance))
-        return depth, Sighting(joints, np.ones(joints.shape[:2], np.bool_))
+            depth = virtual_sensor.keypoints(self._networks.run_edmm, virtual_sensor.as_measured(performance))
+        return depth, KeypointSequence(joints, np.ones(joints.shape[:2], np.bool_))
 
-    def _vote(self, depth: Sighting | None, pose: Sighting | None, *, skeletons: bool) -> Floats:
+    def _vote(self, depth: KeypointSequence | None, pose: KeypointSequence | None, *, skeletons: bool) -> Floats:
         """Each tick says which action it would be. It counts for more when it sees one, and after the first third."""
         if not (seen := depth or pose):
             return np.full(self._networks.classes - 1, np.nan, np.float32)
@@ -62,8 +62,8 @@ def _held(frames: int, step: int = 1) -> NDArray[np.int64]:
     return np.clip(np.arange(-_BEFORE, frames // step + _AFTER) * step, 0, frames - 1)
 
 
-def _played(track: Track | None) -> Sighting | None:
+def _played(track: KeypointTrack | None) -> KeypointSequence | None:
     if not track:
         return None
     ticks = _held(len(track.joints))
-    return Sighting(track.joints[ticks], track.visible[ticks])
+    return KeypointSequence(track.joints[ticks], track.visible[ticks])

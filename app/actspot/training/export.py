@@ -44,7 +44,9 @@ def without_actions(edmm: bytes, actions: int) -> bytes:
 
 
 def joints_graph(network: JointNetwork) -> bytes:
-    return onnx_graph(network, {"features": (torch.zeros(1, 50, FEATURES), 1), "past": (network.blank_past(1), None)})
+    return onnx_graph(
+        network, {"features": (torch.zeros(1, 50, FEATURES), 1), "past": (network.initial_state(1), None)}
+    )
 
 
 def fusion_graph(head: FusionHead, actions: int) -> bytes:

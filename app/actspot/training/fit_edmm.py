@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from actspot.core.skeleton import JOINT_COUNT
 from actspot.features.body_grid import CELL_SIZE, CELLS, CHANNELS
-from actspot.skeleton import JOINT_COUNT
-from actspot.training import virtual_sensor
 from actspot.training.datasets import DepthClip
 from actspot.training.networks import EdmmNetwork
 from actspot.training.optimise import fast_arithmetic, fit, label_loss, tensor
-from actspot.training.streams import Splicer, Stream
+from actspot.training.synthesis import virtual_sensor
+from actspot.training.synthesis.streams import Splicer, Stream
 from actspot.training.targets import IGNORE, under_way
 
 _BATCH = 96
@@ -25,11 +25,11 @@ _FRESH = 18  # examples filmed for each batch
 _JOINT_WEIGHTS = torch.tensor([0.7, 0.7, 0.7, 1.2, 1.2, 2.5, 2.5, 0.5, 0.5, 0.7, 0.7, 0.7, 0.7])
 _VISIBLE, _PERSON, _LABEL = slice(3 * JOINT_COUNT, 4 * JOINT_COUNT), -2, -1  # an answer's columns, after the joints
 
-Example = tuple[NDArray[np.uint8], NDArray[np.float32]]
+EdmmSample = tuple[NDArray[np.uint8], NDArray[np.float32]]
 
 
 @dataclass(frozen=True)
-class Diet:
+class SamplingMix:
     """How often each kind of scene is filmed. What is left over goes to simulated figures."""
 
     furniture: float = 0.25
@@ -37,16 +37,16 @@ class Diet:
     as_measured: float = 0.0  # of the recordings: with no simulated camera
 
 
-def _examples(recordings: Sequence[DepthClip], splicer: Splicer, diet: Diet) -> Iterator[Example]:
+def _examples(recordings: Sequence[DepthClip], splicer: Splicer, mix: SamplingMix) -> Iterator[EdmmSample]:
     rng, catalogue = splicer.rng, splicer.catalogue
     bystander = np.empty((0, 4), np.float32)
     while True:
         kind = rng.random()
-        if kind < diet.furniture:
+        if kind < mix.furniture:
             nobody = np.r_[np.zeros(4 * JOINT_COUNT + 1), IGNORE]
             yield from ((maps, nobody) for maps in virtual_sensor.things(rng, bystander))
             continue
-        if recorded := kind < diet.furniture + diet.recordings:
+        if recorded := kind < mix.furniture + mix.recordings:
             recording = recordings[int(rng.integers(len(recordings)))]
             performance = virtual_sensor.recorded_performance(recording, rng, 0.1, catalogue)
             labels = under_way(performance.spans, len(performance.joints), catalogue)
@@ -56,7 +56,7 @@ def _examples(recordings: Sequence[DepthClip], splicer: Splicer, diet: Diet) -> 
             performance = virtual_sensor.figure_performance(Stream(stream.joints[first : first + 50], ()), rng)
             labels = under_way(stream.spans, 50, catalogue, first)
             bystander = next(iter(performance.spheres))
-        direct = recorded and rng.random() < diet.as_measured
+        direct = recorded and rng.random() < mix.as_measured
         shots = virtual_sensor.as_measured(performance) if direct else virtual_sensor.film(performance, rng)
         for shot, label in zip(shots, labels, strict=True):
             if shot.visible.sum() >= 4 and rng.random() < (0.85 if label > 0 else 0.35):
@@ -67,14 +67,14 @@ def fit_edmm(
     network: EdmmNetwork,
     recordings: Sequence[DepthClip],
     splicer: Splicer,
-    diet: Diet,
+    mix: SamplingMix,
     steps: int,
     rate: float,
     checkpoint: Path,
 ) -> EdmmNetwork:
     rng = splicer.rng
     network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    examples = _examples(recordings, splicer, diet)
+    examples = _examples(recordings, splicer, mix)
     pool = np.empty((_POOL, CELLS, CELLS, CHANNELS), np.uint8)
     answers = np.empty((_POOL, 4 * JOINT_COUNT + 2), np.float32)
     filmed = 0

@@ -6,16 +6,16 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from actspot.recognition.networks import Networks
-from actspot.recognition.scorer import Scorer, Sighting
-from actspot.training import virtual_sensor
+from actspot.recognition.neural.networks import Networks
+from actspot.recognition.neural.scorer import KeypointSequence, Scorer
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.datasets import DepthClip
 from actspot.training.networks import FusionHead
 from actspot.training.optimise import fit, tensor
-from actspot.training.streams import Splicer
+from actspot.training.synthesis import virtual_sensor
+from actspot.training.synthesis.streams import Splicer
+from actspot.training.synthesis.virtual_webcam import in_image
 from actspot.training.targets import IGNORE, LABEL, targets
-from actspot.training.virtual_webcam import in_picture
 
 
 def fit_fusion(networks: Networks, recordings: Sequence[DepthClip], splicer: Splicer) -> FusionHead:
@@ -26,8 +26,8 @@ def fit_fusion(networks: Networks, recordings: Sequence[DepthClip], splicer: Spl
     logits, labels = [], []
     for performance in performances:
         ticks = len(performance.joints)
-        pose = Sighting(*in_picture(performance.joints, rng))
-        depth = virtual_sensor.filmed(networks.read_body, performance, rng)
+        pose = KeypointSequence(*in_image(performance.joints, rng))
+        depth = virtual_sensor.filmed(networks.run_edmm, performance, rng)
         logits.append(Scorer(networks).push(depth, pose, ticks).branch_logits)
         labels.append(targets(performance.spans, ticks, BUILT_IN)[:, LABEL])
     all_logits, all_labels = tensor(np.concatenate(logits)), tensor(np.concatenate(labels)).long()

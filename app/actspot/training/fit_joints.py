@@ -8,7 +8,7 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from actspot.training.drills import Drill
+from actspot.training.joint_dataset import JointSample
 from actspot.training.networks import JointNetwork
 from actspot.training.optimise import fast_arithmetic, fit, label_loss, tensor
 from actspot.training.targets import COMING, IGNORE, LABEL, SINCE, TIMED, UNTIL
@@ -18,7 +18,7 @@ _BATCH = 24
 
 def fit_joints(
     network: JointNetwork,
-    drills: Iterator[Drill],
+    drills: Iterator[JointSample],
     rng: np.random.Generator,
     steps: int,
     rate: float,
@@ -30,7 +30,7 @@ def fit_joints(
     def loss() -> Tensor:
         features, wanted = (tensor(np.stack(column)) for column in zip(*islice(drills, _BATCH), strict=True))
         with fast_arithmetic():
-            logits, timing, _ = network(features, network.blank_past(_BATCH))
+            logits, timing, _ = network(features, network.initial_state(_BATCH))
         errors = functional.smooth_l1_loss(timing, wanted[..., [SINCE, UNTIL]], beta=0.2, reduction="none")
         coming = label_loss(logits[..., 1:], (wanted[..., COMING] - 1).clamp(min=IGNORE), smoothing=0.1)
         timed = (errors.sum(-1) * wanted[..., TIMED]).mean()

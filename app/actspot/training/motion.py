@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from actspot import skeleton
-from actspot.optics import Floats
+from actspot.core import skeleton
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import ANKLES, HIPS, OTHER_SIDE, SHOULDERS
 from actspot.simulation.geometry import X, Y, Z, rotation
-from actspot.skeleton import ANKLES, HIPS, OTHER_SIDE, SHOULDERS
 from actspot.training.catalogue import Catalogue
 
 RATE = 30  # frames a second of every clip

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from actspot.core.skeleton import JOINT_COUNT
 from actspot.features.body_grid import CELL_SIZE, CELLS, CHANNELS, FRONT_CHANNELS
 from actspot.features.joints import FEATURES
-from actspot.skeleton import JOINT_COUNT
 
 DILATIONS = (1, 2, 4, 8, 16, 1)  # with three taps each, the joint network looks 64 ticks back
 
@@ -25,24 +25,24 @@ class JointNetwork(nn.Module):
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in DILATIONS)
         self.exit = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 256), nn.ReLU(), nn.Linear(256, actions + 3))
 
-    def blank_past(self, batch: int) -> Tensor:
+    def initial_state(self, batch: int) -> Tensor:
         return torch.zeros(batch, 2 * sum(DILATIONS), self.width, device=next(self.parameters()).device)
 
-    def forward(self, features: Tensor, past: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """From (batch, ticks, FEATURES): logits, "none" first; seconds since the start and until the end; the past."""
         hidden = self.entry(features)
-        next_past = []
-        pasts = torch.split(past.to(hidden.dtype), [2 * dilation for dilation in DILATIONS], 1)
-        for dilation, norm, block, earlier in zip(DILATIONS, self.norms, self.blocks, pasts, strict=True):
+        next_state = []
+        states = torch.split(state.to(hidden.dtype), [2 * dilation for dilation in DILATIONS], 1)
+        for dilation, norm, block, earlier in zip(DILATIONS, self.norms, self.blocks, states, strict=True):
             line = torch.cat([earlier, norm(hidden).to(hidden.dtype)], 1)
             taps = [line[:, : -2 * dilation], line[:, dilation:-dilation], line[:, 2 * dilation :]]
             update = block(torch.cat(taps, 2))
             hidden = hidden + (
                 update * self.drop(update.new_ones(len(update), 1, self.width)) if self.training else update
             )
-            next_past.append(line[:, -2 * dilation :])
+            next_state.append(line[:, -2 * dilation :])
         outputs = self.exit(hidden).float()
-        return outputs[..., :-2], outputs[..., -2:], torch.cat(next_past, 1)
+        return outputs[..., :-2], outputs[..., -2:], torch.cat(next_state, 1)
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:

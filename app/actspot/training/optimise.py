@@ -14,8 +14,8 @@ from torch.nn import functional
 from torch.optim import Optimizer
 from tqdm import trange
 
-from actspot.outputs.safe_files import write_whole
-from actspot.training.samples import Run
+from actspot.core.safe_files import write_whole
+from actspot.training.samples import TrainingRun
 from actspot.training.targets import IGNORE
 
 Network = TypeVar("Network", bound=nn.Module)
@@ -106,7 +106,7 @@ def _restore(path: Path, parts: Sequence[nn.Module | Optimizer], rng: np.random.
     return int(done)
 
 
-def seeded(run: Run, stage: int) -> np.random.Generator:
+def seeded(run: TrainingRun, stage: int) -> np.random.Generator:
     """One thread, because these networks are too small to gain from more, and then results depend on the seed alone."""
     torch.set_num_threads(1)
     torch.manual_seed(run.seed * 10 + stage)

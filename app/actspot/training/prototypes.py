@@ -6,15 +6,15 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 
-from actspot.actions import TICK_RATE, Action
-from actspot.optics import Floats
+from actspot.core.actions import TICK_RATE, Action
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import ANKLES, HIPS
 from actspot.simulation.geometry import sample
-from actspot.skeleton import ANKLES, HIPS
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import RATE, Clip, facing_front, on_average_body
-from actspot.training.warping import warped_onto
+from actspot.training.synthesis.warping import warped_onto
 
-_MOST_CLIPS = 40
+_MAX_CLIPS = 40
 
 
 def describe_actions(clips: Sequence[Clip], catalogue: Catalogue) -> tuple[Action, ...]:
@@ -23,7 +23,7 @@ def describe_actions(clips: Sequence[Clip], catalogue: Catalogue) -> tuple[Actio
     for name in catalogue.names:
         own = [clip for clip in clips if clip.action == name]
         own = [clip for clip in own if len(clip.spans) == 1] or own  # a lone repetition starts and ends at rest
-        own = [clip for clip in own if clip.source == own[0].source][:_MOST_CLIPS]
+        own = [clip for clip in own if clip.source == own[0].source][:_MAX_CLIPS]
         prototype = _mean_motion([_trimmed(clip) for clip in own])
         travel = np.linalg.norm(np.diff(prototype, axis=0), axis=2).sum(0)
         if name in catalogue.needs_legs:

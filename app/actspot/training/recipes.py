@@ -8,21 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from actspot.model_file import Model
-from actspot.recognition.networks import Networks, body_reader
-from actspot.training import datasets, export, library, virtual_sensor
+from actspot.model.file import Model
+from actspot.recognition.neural.networks import Networks, edmm_runner
+from actspot.training import datasets, export
 from actspot.training.catalogue import BUILT_IN
-from actspot.training.drills import Views, spliced
-from actspot.training.fit_edmm import Diet, fit_edmm
+from actspot.training.fit_edmm import SamplingMix, fit_edmm
 from actspot.training.fit_fusion import fit_fusion
 from actspot.training.fit_joints import fit_joints
+from actspot.training.joint_dataset import ViewOptions, spliced
 from actspot.training.motion import Clip
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork
 from actspot.training.optimise import seeded
 from actspot.training.prototypes import describe_actions
-from actspot.training.samples import Run
-from actspot.training.streams import Splicer
+from actspot.training.samples import TrainingRun
 from actspot.training.subjects import SUBJECTS
+from actspot.training.synthesis import library, virtual_sensor
+from actspot.training.synthesis.streams import Splicer
 
 # Steps and learning rate for each of the two stages.
 _EDMM_STAGES = ((10_000, 4e-3), (9_000, 2.5e-3))
@@ -33,16 +34,16 @@ _THRESHOLD = 0.7
 
 
 @dataclass(frozen=True)
-class Stage:
+class TrainingStage:
     data: Path
     subjects: str
-    run: Run
+    run: TrainingRun
 
     def has(self, clip: Clip) -> bool:
         return SUBJECTS[self.subjects](clip.subject)
 
 
-def train_built_in(data: Path, subjects: str, run: Run) -> Model:
+def train_built_in(data: Path, subjects: str, run: TrainingRun) -> Model:
     """The built-in actions, from depth and poses. The two networks train side by side, on a core each.
 
     The first stage uses the development subjects alone. In the second, the joint network also learns from what the
@@ -51,52 +52,56 @@ def train_built_in(data: Path, subjects: str, run: Run) -> Model:
     library.recorded_clips(data)  # a missing data set is reported before any work
     edmm, joints = None, None
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        for stage in (Stage(data, "development", run), Stage(data, subjects, run)):
+        for stage in (TrainingStage(data, "development", run), TrainingStage(data, subjects, run)):
             pending = pool.submit(train_joints, stage, joints, export.edmm_graph(edmm) if edmm else None)
             edmm, joints = train_edmm(stage, edmm), pending.result()
     assert edmm and joints
-    return assemble(stage, edmm, quieten(stage, joints, export.edmm_graph(edmm)))
+    return assemble(stage, edmm, finetune_on_negatives(stage, joints, export.edmm_graph(edmm)))
 
 
-def train_edmm(stage: Stage, earlier: EdmmNetwork | None) -> EdmmNetwork:
+def train_edmm(stage: TrainingStage, earlier: EdmmNetwork | None) -> EdmmNetwork:
     number = int(earlier is not None)
     rng, (steps, rate) = seeded(stage.run, number), _EDMM_STAGES[number]
     splicer = Splicer(_clips(stage, rng), BUILT_IN, rng, everyday=True)
     recordings = _recordings(stage, lambda clip: not _kept_for_fusion(clip))
     network, checkpoint = earlier or EdmmNetwork(len(BUILT_IN.names)), stage.run.workspace / f"edmm-{number}.pt"
-    return fit_edmm(network, recordings, splicer, Diet(), stage.run.steps(steps), rate, checkpoint)
+    return fit_edmm(network, recordings, splicer, SamplingMix(), stage.run.steps(steps), rate, checkpoint)
 
 
-def train_joints(stage: Stage, earlier: JointNetwork | None, edmm_graph: bytes | None) -> JointNetwork:
+def train_joints(stage: TrainingStage, earlier: JointNetwork | None, edmm_graph: bytes | None) -> JointNetwork:
     number = int(earlier is not None)
     rng, (steps, rate) = seeded(stage.run, 2 + number), _JOINT_STAGES[number]
     network = earlier or JointNetwork(len(BUILT_IN.names))
     splicer = Splicer(_joint_clips(stage, rng, edmm_graph), BUILT_IN, rng, everyday=True)
     checkpoint = stage.run.workspace / f"joints-{number}.pt"
-    return fit_joints(network, spliced(splicer, Views()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0)
+    return fit_joints(
+        network, spliced(splicer, ViewOptions()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0
+    )
 
 
-def quieten(stage: Stage, network: JointNetwork, edmm_graph: bytes) -> JointNetwork:
+def finetune_on_negatives(stage: TrainingStage, network: JointNetwork, edmm_graph: bytes) -> JointNetwork:
     """A short last stage with twice the idling, much of it nearly an action."""
     rng, (steps, rate) = seeded(stage.run, 6), _QUIETING_STAGE
     clips = _joint_clips(stage, rng, edmm_graph)
     clips += library.near_misses(rng, sum(clip.action is None for clip in clips) // 6)
     splicer = Splicer(clips, BUILT_IN, rng, everyday=True, idling=0.8)
     checkpoint = stage.run.workspace / "quiet.pt"
-    return fit_joints(network, spliced(splicer, Views()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0)
+    return fit_joints(
+        network, spliced(splicer, ViewOptions()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0
+    )
 
 
-def _joint_clips(stage: Stage, rng: np.random.Generator, edmm_graph: bytes | None) -> list[Clip]:
+def _joint_clips(stage: TrainingStage, rng: np.random.Generator, edmm_graph: bytes | None) -> list[Clip]:
     clips = _clips(stage, rng)
     clips += list(library.blends([clip for clip in clips if clip.source], rng, 2))
     if edmm_graph:
-        read = body_reader(edmm_graph)
+        read = edmm_runner(edmm_graph)
         recordings = _recordings(stage, lambda clip: not _kept_for_fusion(clip))
         clips += [virtual_sensor.as_seen(read, recording, rng, BUILT_IN) for recording in 2 * recordings]
     return clips
 
 
-def assemble(stage: Stage, edmm: EdmmNetwork, joints: JointNetwork) -> Model:
+def assemble(stage: TrainingStage, edmm: EdmmNetwork, joints: JointNetwork) -> Model:
     """Fit the fusion head to the two networks, and export all three."""
     rng = seeded(stage.run, 4)
     clips = _clips(stage, rng)
@@ -106,7 +111,7 @@ def assemble(stage: Stage, edmm: EdmmNetwork, joints: JointNetwork) -> Model:
     return replace(model, graphs={**model.graphs, "fusion": export.fusion_graph(head, len(BUILT_IN.names))})
 
 
-def _draft(stage: Stage, clips: list[Clip], joints: JointNetwork, edmm: bytes) -> Model:
+def _draft(stage: TrainingStage, clips: list[Clip], joints: JointNetwork, edmm: bytes) -> Model:
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(), len(BUILT_IN.names))}
     # UTD-MHAD is the cleanest source of prototypes, then what is authored.
     actions = describe_actions(sorted(clips, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))), BUILT_IN)
@@ -121,12 +126,12 @@ def _kept_for_fusion(clip: Clip) -> bool:
     return clip.name.endswith("t4") and (BUILT_IN.names.index(clip.action) + (clip.subject - 1) // 2) % 2 == 0
 
 
-def _clips(stage: Stage, rng: np.random.Generator) -> list[Clip]:
+def _clips(stage: TrainingStage, rng: np.random.Generator) -> list[Clip]:
     recorded = [clip for clip in library.recorded_clips(stage.data) if stage.has(clip) and not _kept_for_fusion(clip)]
     return recorded + library.authored_clips(rng, min(stage.run.steps(_AUTHORED_EACH * 4), _AUTHORED_EACH))
 
 
-def _recordings(stage: Stage, wanted: Callable[[Clip], bool]) -> list[datasets.DepthClip]:
+def _recordings(stage: TrainingStage, wanted: Callable[[Clip], bool]) -> list[datasets.DepthClip]:
     return [
         datasets.utd_depth(stage.data, clip)
         for clip in datasets.utd_clips(stage.data)

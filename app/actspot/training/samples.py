@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from actspot.actions import Action
+from actspot.core.actions import Action
+from actspot.core.arrays import Floats
 from actspot.features.edmm import Images
-from actspot.lessons import Take
-from actspot.model_file import Model
-from actspot.optics import Floats
+from actspot.model.file import Model
+from actspot.model.takes import Take
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import Clip
 
@@ -46,7 +46,7 @@ class ClipSet:
 
 
 @dataclass(frozen=True)
-class Run:
+class TrainingRun:
     """The settings of one training."""
 
     workspace: Path  # its own folder for checkpoints, which outlives an interruption
@@ -59,7 +59,7 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Trained:
+class TrainingResult:
     model: Model
     # For each branch, the whole model first, (samples, actions) scores in the catalogue's order. The highest wins.
     # A row of NaN is no answer, which counts as an error.
@@ -68,5 +68,5 @@ class Trained:
 
 
 class Recipe(Protocol):
-    def __call__(self, training: ClipSet, run: Run) -> Trained:
+    def __call__(self, training: ClipSet, run: TrainingRun) -> TrainingResult:
         """`training` holds the training subjects alone."""

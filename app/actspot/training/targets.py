@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actspot.actions import TICK_RATE
-from actspot.optics import Floats
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import Span
 

@@ -7,11 +7,11 @@ from math import prod
 
 import numpy as np
 
-from actspot.errors import ActspotError
+from actspot.core.errors import ActspotError
 from actspot.features.body_grid import CELLS, CHANNELS
-from actspot.lessons import Take, Track
-from actspot.model_file import Model, load_model
-from actspot.recognition.networks import Networks
+from actspot.model.file import Model, load_model
+from actspot.model.takes import KeypointTrack, Take
+from actspot.recognition.neural.networks import Networks
 
 _SHAPE = (CHANNELS, CELLS, CELLS)
 
@@ -35,6 +35,6 @@ def read_again(take: Take, networks: Networks, reader: str) -> Take:
         maps = np.frombuffer(zlib.decompressobj().decompress(grids.packed, prod(shape)), np.uint8).reshape(shape)
     except (zlib.error, ValueError) as error:
         raise ActspotError("The takes in the model are damaged. Copy or make it again.") from error
-    readings = [networks.read_body(each) for each in maps]
+    readings = [networks.run_edmm(each) for each in maps]
     joints = np.array([reading.joints for reading in readings]) + grids.centres[:, None]
-    return replace(take, depth=Track(joints, np.array([reading.visible for reading in readings])))
+    return replace(take, depth=KeypointTrack(joints, np.array([reading.visible for reading in readings])))

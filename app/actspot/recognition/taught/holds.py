@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actspot.actions import TICK_RATE
-from actspot.optics import Floats
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import WRISTS
 from actspot.recognition.taught.postures import ARMS, LEGS, NECK, STANDING, speeds
-from actspot.skeleton import WRISTS
 
 STEADY = 0.35  # metres a second: raised arms sway
 _RADIUS = 0.22  # metres by which a joint may be off
@@ -16,7 +16,7 @@ _LEAST_HOLD = round(0.9 * TICK_RATE)
 _LOWERED = -0.35  # metres from the shoulder to a wrist that takes no part
 
 
-def _apart(one: Floats, other: Floats, joints: Sequence[int] | slice = slice(NECK)) -> float:
+def _distance(one: Floats, other: Floats, joints: Sequence[int] | slice = slice(NECK)) -> float:
     return float(np.linalg.norm((one - other)[joints], axis=-1).max())
 
 
@@ -35,11 +35,11 @@ def held_span(poses: Floats) -> slice | None:
         if np.linalg.norm((poses[span] - pose)[:, :NECK], axis=2).max(1).mean() > 0.08:
             continue  # slow, but not still
         before, after = poses[: span.start + 1], poses[span.stop - 1 :]
-        ways = [way for way in (before, after) if max(_apart(each, pose) for each in way) > _DISTINCT]
+        ways = [way for way in (before, after) if max(_distance(each, pose) for each in way) > _DISTINCT]
         # Sitting down also ends in stillness, so unless the pose is both taken and left, the arms must make it.
-        by_arms = _is_of_arms(pose) and _apart(poses[0], poses[-1], [NECK]) < _DISTINCT / 2
+        by_arms = _is_of_arms(pose) and _distance(poses[0], poses[-1], [NECK]) < _DISTINCT / 2
         plain = (span.stop - span.start >= 0.8 * len(poses), by_arms, True)[len(ways)]
-        if plain and all(map(_is_direct, ways)) and _apart(pose, STANDING) > _DISTINCT:
+        if plain and all(map(_is_direct, ways)) and _distance(pose, STANDING) > _DISTINCT:
             return span
     return None
 
@@ -47,20 +47,20 @@ def held_span(poses: Floats) -> slice | None:
 def pose_span(poses: Floats) -> slice:
     """The same for a take that is known to show a pose: failing all else, its least ordinary moment."""
     spans = _steady_spans(poses) or [slice(0, len(poses))]
-    return held_span(poses) or max(spans, key=lambda span: _apart(np.median(poses[span], 0), STANDING))
+    return held_span(poses) or max(spans, key=lambda span: _distance(np.median(poses[span], 0), STANDING))
 
 
 def _is_of_arms(pose: Floats) -> bool:
-    return _apart(pose, STANDING, ARMS) > _DISTINCT and bool(pose[WRISTS, 1].max() > _LOWERED)
+    return _distance(pose, STANDING, ARMS) > _DISTINCT and bool(pose[WRISTS, 1].max() > _LOWERED)
 
 
 def _is_direct(way: Floats) -> bool:
     """Whether it leads from one posture to another without a flourish. An arm swings through a half circle."""
     travel = np.linalg.norm(np.diff(way[::2, :NECK], axis=0), axis=2).sum(0).max()
-    return bool(_DISTINCT < _apart(way[0], way[-1]) > travel / 2.4)
+    return bool(_DISTINCT < _distance(way[0], way[-1]) > travel / 2.4)
 
 
-class Holds:
+class HeldPoseMatcher:
     """`takes` and `others`, which are no action, are postures. `count` is how many labels there are."""
 
     def __init__(self, takes: Sequence[tuple[Floats, int]], others: Sequence[Floats], count: int) -> None:
@@ -69,7 +69,7 @@ class Holds:
         self._weights = np.ones(self._poses.shape[:2], np.float32)
         self._weights[:, NECK] = 0
         for weights, pose, (poses, _) in zip(self._weights, self._poses, takes, strict=True):
-            if _is_of_arms(pose) and _apart(pose, poses[0], LEGS) < _DISTINCT:
+            if _is_of_arms(pose) and _distance(pose, poses[0], LEGS) < _DISTINCT:
                 weights[LEGS] = 0  # an arm pose is the same seated or standing
                 for arm in (ARMS[0::2], ARMS[1::2]):
                     weights[arm] = 0.5 if pose[arm[1], 1] < _LOWERED else 1

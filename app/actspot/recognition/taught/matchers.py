@@ -4,37 +4,45 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from actspot.lessons import Lesson, Take, Track
-from actspot.optics import Floats
-from actspot.recognition.taught.holds import Holds
-from actspot.recognition.taught.movements import Movements
+from actspot.core.arrays import Floats
+from actspot.model.takes import KeypointTrack, Take, TaughtAction
+from actspot.recognition.taught.holds import HeldPoseMatcher
+from actspot.recognition.taught.movements import MovementMatcher
 from actspot.recognition.taught.postures import postures
 
 
 class Matcher:
     """For joints in space, or in the image plane. Labels are indices into the lessons."""
 
-    def __init__(self, lessons: Sequence[Lesson], counterexamples: Sequence[Take], *, spatial: bool) -> None:
+    def __init__(
+        self, taught_actions: Sequence[TaughtAction], counterexamples: Sequence[Take], *, spatial: bool
+    ) -> None:
         self._axes = np.array([1, 1, spatial], np.float32)
 
         def seen(take: Take) -> Floats:
             return self.postures(take.depth if spatial and take.depth else take.track)
 
         others = [seen(take) for take in counterexamples]
-        takes = [(seen(take), label) for label, lesson in enumerate(lessons) for take in lesson.takes]
-        moving, held = ([take for take in takes if lessons[take[1]].held == kind] for kind in (False, True))
-        self.movements = Movements(moving, others, len(lessons)) if moving else None
-        self.holds = Holds(held, others, len(lessons)) if held else None
+        takes = [
+            (seen(take), label) for label, taught_action in enumerate(taught_actions) for take in taught_action.takes
+        ]
+        moving, held = ([take for take in takes if taught_actions[take[1]].held == kind] for kind in (False, True))
+        self.movements = MovementMatcher(moving, others, len(taught_actions)) if moving else None
+        self.holds = HeldPoseMatcher(held, others, len(taught_actions)) if held else None
 
-    def postures(self, track: Track) -> Floats:
-        return postures(Track(track.joints * self._axes, track.visible))
+    def postures(self, track: KeypointTrack) -> Floats:
+        return postures(KeypointTrack(track.joints * self._axes, track.visible))
 
 
 def fit_matchers(
-    lessons: Sequence[Lesson], counterexamples: Sequence[Take], streams: Sequence[str]
+    taught_actions: Sequence[TaughtAction], counterexamples: Sequence[Take], streams: Sequence[str]
 ) -> dict[str, Matcher]:
     """By stream. What one camera taught works with any other: depth is flattened where a take or a stream lacks it."""
-    in_depth = all(take.depth for takes in (counterexamples, *(lesson.takes for lesson in lessons)) for take in takes)
+    in_depth = all(
+        take.depth
+        for takes in (counterexamples, *(taught_action.takes for taught_action in taught_actions))
+        for take in takes
+    )
     kinds = {stream: in_depth and stream == "depth" for stream in streams}
-    fitted = {spatial: Matcher(lessons, counterexamples, spatial=spatial) for spatial in set(kinds.values())}
+    fitted = {spatial: Matcher(taught_actions, counterexamples, spatial=spatial) for spatial in set(kinds.values())}
     return {stream: fitted[spatial] for stream, spatial in kinds.items()}

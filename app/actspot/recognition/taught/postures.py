@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from actspot import skeleton
-from actspot.actions import TICK_RATE
-from actspot.lessons import Track
-from actspot.optics import Floats
-from actspot.skeleton import ANKLES, ELBOWS, HEAD, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS
+from actspot.core import skeleton
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import ANKLES, ELBOWS, HEAD, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS
+from actspot.model.takes import KeypointTrack
 
 # A posture has the 13 joints, in metres: arms from their shoulder, legs from their hip, and the rest from the neck.
 # After them comes the neck's own place in the room.
@@ -22,7 +22,7 @@ STANDING[WRISTS, :2] = (0.05, -0.57), (-0.05, -0.57)
 STANDING[KNEES, 1], STANDING[ANKLES, 1] = -skeleton.THIGH, -skeleton.THIGH - skeleton.SHIN
 
 STILL = 0.16  # metres a second: a pose estimator's jitter stays below this
-_LOW = -0.15  # metres from the shoulder: a hand that was lost below this has dropped out of the picture
+_LOW = -0.15  # metres from the shoulder: a hand that was lost below this has dropped out of the image
 _MOVING_SHARE = 0.2  # of a movement's top speed
 _PAUSE = round(0.8 * TICK_RATE)  # ticks of stillness that part one movement from the next
 
@@ -36,11 +36,11 @@ def smoothed(values: Floats, spread: float) -> Floats:
     return np.asarray(np.einsum("k,k...->...", weights / weights.sum(), around), np.float32)
 
 
-def in_view(track: Track) -> NDArray[np.bool_]:
+def in_view(track: KeypointTrack) -> NDArray[np.bool_]:
     return np.asarray(track.visible[:, SHOULDERS].any(1))
 
 
-def body_sizes(track: Track) -> Floats:
+def body_sizes(track: KeypointTrack) -> Floats:
     """Units a metre at each tick. Turning or bending only ever shortens the trunk, so its longer measure counts."""
     shoulders, hips = track.joints[:, SHOULDERS], track.joints[:, HIPS]
     across = np.linalg.norm(shoulders[:, 0] - shoulders[:, 1], axis=1) / skeleton.SHOULDER_WIDTH
@@ -48,11 +48,11 @@ def body_sizes(track: Track) -> Floats:
     return np.asarray(np.maximum(np.maximum(across, down * track.visible[:, HIPS].any(1)), 1e-6), np.float32)
 
 
-def postures(track: Track) -> Floats:
+def postures(track: KeypointTrack) -> Floats:
     """(ticks, 14, 3). What is out of view is taken to be at rest."""
     seen = in_view(track)
     latest = np.maximum.accumulate(np.where(seen, np.arange(len(seen)), seen.argmax()))
-    joints, visible = track = Track(track.joints[latest], track.visible[latest])
+    joints, visible = track = KeypointTrack(track.joints[latest], track.visible[latest])
     sizes = smoothed(body_sizes(track), 10)[:, None, None]
     neck = joints[:, SHOULDERS].mean(1, keepdims=True)
     body = (joints - neck) / sizes

@@ -10,11 +10,11 @@ from pathlib import Path
 import numpy as np
 from scipy.io.matlab import MatReadError
 
-from actspot.errors import ActspotError
+from actspot.core.arrays import Floats
+from actspot.core.errors import ActspotError
+from actspot.core.skeleton import HIPS, SHOULDERS, WRISTS
 from actspot.features.edmm import Images
-from actspot.optics import Floats
 from actspot.simulation.geometry import sample
-from actspot.skeleton import HIPS, SHOULDERS, WRISTS
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import RATE, Clip, moving_time, recorded_span
 
@@ -71,13 +71,13 @@ def our_joints(raw: Floats, names: tuple[str, ...]) -> Floats:
 
 
 def in_pixels(raw: Floats) -> Floats:
-    """Where joints are in the depth picture. One that was not tracked is at the origin."""
+    """Where joints are in the depth image. One that was not tracked is at the origin."""
     places = raw[..., :2] / np.maximum(raw[..., 2:], 0.1) * (FOCAL, -FOCAL) + CENTRE
     return np.asarray(places * (raw[..., 2:] > 0), np.float32)
 
 
 def surface(frame: Images, metres_a_unit: float) -> Floats:
-    """The points of a mirrored depth picture without its background, un-mirrored."""
+    """The points of a mirrored depth image without its background, un-mirrored."""
     row, column = np.nonzero(frame)
     z = frame[row, column] * metres_a_unit
     return np.stack([(CENTRE[0] - column) * z / FOCAL, (CENTRE[1] - row) * z / FOCAL, -z], 1, dtype=np.float32)

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
-from actspot.errors import ActspotError
+from actspot.core.arrays import Floats
+from actspot.core.errors import ActspotError
 from actspot.features.edmm import Images
-from actspot.optics import Floats
 from actspot.training.catalogue import BUILT_IN, MSR
 from actspot.training.datasets import kinect
 from actspot.training.motion import RATE, Clip

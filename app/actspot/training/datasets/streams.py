@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actspot.optics import Floats
+from actspot.core.arrays import Floats
 from actspot.training.catalogue import PRECOG, UTKINECT, Catalogue
 from actspot.training.datasets import kinect
 from actspot.training.motion import Clip, recorded_span

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
+from actspot.core.arrays import Floats
 from actspot.features.edmm import Images
-from actspot.optics import Floats
 from actspot.training.catalogue import UTD
 from actspot.training.datasets import kinect
 from actspot.training.datasets.kinect import DepthClip
@@ -17,7 +17,7 @@ from actspot.training.samples import ClipSet, Sample
 
 NAME, SKELETONS = "UTD-MHAD", "Skeleton/a*_skeleton.mat"
 _JOINTS = ("head", "neck", "spine", "hip_centre", *kinect.SDK_JOINTS[4:])
-_SKELETON_LEAD = 2  # frames: a skeleton fits the depth picture that comes this much later
+_SKELETON_LEAD = 2  # frames: a skeleton fits the depth image that comes this much later
 
 
 def utd_set(data: Path) -> ClipSet:

@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from actspot.errors import ActspotError
-from actspot.features.motion_picture import SIDE
-from actspot.optics import Floats
+from actspot.core.arrays import Floats
+from actspot.core.errors import ActspotError
+from actspot.features.motion_image import SIDE
 from actspot.training import export
 from actspot.training.optimise import DEVICE, fast_arithmetic, fit
 from actspot.training.papers.models import classifier_model
-from actspot.training.papers.motion_pictures import motion_pictures
-from actspot.training.samples import ClipSet, Run, Sample, Trained
+from actspot.training.papers.motion_images import motion_images
+from actspot.training.samples import ClipSet, Sample, TrainingResult, TrainingRun
 
 _EPOCHS, _BATCH, _RATE = 12, 16, 3e-4
 _FEWEST_STEPS = 100  # for a small set, whose epoch is a step or two
@@ -45,16 +45,16 @@ class RaoNetwork(nn.Module):
         nn.init.zeros_(self.dense.weight)
 
     def forward(self, features: Tensor) -> Tensor:
-        """Logits of (N, SIDE, SIDE) pictures from 0 to 255."""
-        pictures = (features[:, None] / 255).contiguous(memory_format=torch.channels_last)
-        return torch.as_tensor(self.dense(self.convolutions(pictures).flatten(1)))
+        """Logits of (N, SIDE, SIDE) images from 0 to 255."""
+        images = (features[:, None] / 255).contiguous(memory_format=torch.channels_last)
+        return torch.as_tensor(self.dense(self.convolutions(images).flatten(1)))
 
 
-def train_edmm_cnn(training: ClipSet, run: Run) -> Trained:
+def train_edmm_cnn(training: ClipSet, run: TrainingRun) -> TrainingResult:
     return _train(training, run, "edmm-cnn")
 
 
-def train_dmm_cnn(training: ClipSet, run: Run) -> Trained:
+def train_dmm_cnn(training: ClipSet, run: TrainingRun) -> TrainingResult:
     return _train(training, run, "dmm-cnn")
 
 
@@ -62,17 +62,17 @@ def network_graph(network: RaoNetwork) -> bytes:
     return export.onnx_graph(network.cpu(), {"features": (torch.zeros(1, SIDE, SIDE), None)})
 
 
-def _train(training: ClipSet, run: Run, method: str) -> Trained:
+def _train(training: ClipSet, run: TrainingRun, method: str) -> TrainingResult:
     names = training.catalogue.names
     samples = [sample for sample in training.samples if sample.frames]
     if missing := sorted(set(names) - {sample.action for sample in samples}):
         lacking = "no depth" if not samples else f"no depth of {missing[0]}"
         raise ActspotError(f"{method} learns from depth, and {training.name} has {lacking}. Use another recipe.")
 
-    def pictures_of(samples: Sequence[Sample]) -> Tensor:
-        return torch.from_numpy(motion_pictures(samples, run.cache)[:, int(method == "edmm-cnn")]).float().to(DEVICE)
+    def images_of(samples: Sequence[Sample]) -> Tensor:
+        return torch.from_numpy(motion_images(samples, run.cache)[:, int(method == "edmm-cnn")]).float().to(DEVICE)
 
-    pictures = pictures_of(samples)
+    images = images_of(samples)
     labels = torch.tensor([names.index(sample.action) for sample in samples], device=DEVICE)
     torch.manual_seed(run.seed)
     network = RaoNetwork(len(names)).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -80,7 +80,7 @@ def _train(training: ClipSet, run: Run, method: str) -> Trained:
     def loss() -> Tensor:
         batch = torch.randperm(len(samples))[:_BATCH]
         with fast_arithmetic():
-            return functional.cross_entropy(network(pictures[batch]), labels[batch])
+            return functional.cross_entropy(network(images[batch]), labels[batch])
 
     def optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
         return [torch.optim.AdamW(network.parameters(), rate, fused=True)]
@@ -90,20 +90,20 @@ def _train(training: ClipSet, run: Run, method: str) -> Trained:
     graph = network_graph(network)
 
     @torch.no_grad()
-    def logits_of(pictures: Tensor) -> Tensor:
-        return torch.cat([network.to(DEVICE)(batch) for batch in torch.split(pictures, _BATCH)]).float()
+    def logits_of(images: Tensor) -> Tensor:
+        return torch.cat([network.to(DEVICE)(batch) for batch in torch.split(images, _BATCH)]).float()
 
     def score(tested: Sequence[Sample]) -> dict[str, Floats]:
         scores = np.full((len(tested), len(names)), np.nan, np.float32)
         if rows := [row for row, sample in enumerate(tested) if sample.frames]:
-            scores[rows] = logits_of(pictures_of([tested[row] for row in rows])).softmax(1).cpu().numpy()
+            scores[rows] = logits_of(images_of([tested[row] for row in rows])).softmax(1).cpu().numpy()
         return {"depth": scores}
 
     with fast_arithmetic():
-        logits = logits_of(pictures)
+        logits = logits_of(images)
     findings = {
         "epochs": round(steps * min(_BATCH, len(samples)) / len(samples), 1),
         "training_loss": round(functional.cross_entropy(logits, labels).item(), 4),
         "training_accuracy": round((logits.argmax(1) == labels).float().mean().item(), 4),
     }
-    return Trained(classifier_model(method, graph, training), score, findings)
+    return TrainingResult(classifier_model(method, graph, training), score, findings)

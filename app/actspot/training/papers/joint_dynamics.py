@@ -9,17 +9,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from actspot.actions import TICK_RATE
-from actspot.errors import ActspotError
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.errors import ActspotError
+from actspot.core.skeleton import JOINTS
 from actspot.features.joint_dynamics import dynamics, pair_angles, structure
-from actspot.lessons import Track
-from actspot.optics import Floats
-from actspot.recognition.papers.judge import BINS, BITS, centred_points
-from actspot.skeleton import JOINTS
+from actspot.model.takes import KeypointTrack
+from actspot.recognition.papers.classifier import BINS, BITS, centred_points
 from actspot.training.motion import RATE
-from actspot.training.papers.machines import Fusion, Teaching
 from actspot.training.papers.models import classifier_model
-from actspot.training.samples import ClipSet, Run, Sample, Trained
+from actspot.training.papers.svm_fusion import SvmFusion, TrainingLabels
+from actspot.training.samples import ClipSet, Sample, TrainingResult, TrainingRun
 
 ITERATIONS = 200
 _SWEPT_BITS, _SWEPT_BINS = (1, 2, 4, 8, 16, 32), (4, 5, 8, 12, 20, 36)
@@ -40,11 +40,11 @@ def _as_the_app_sees(sample: Sample) -> Floats | None:
     if not sample.clip:
         return None
     joints = sample.clip.joints[:: RATE // TICK_RATE]
-    return centred_points(Track(joints, np.ones(joints.shape[:2], np.bool_)))
+    return centred_points(KeypointTrack(joints, np.ones(joints.shape[:2], np.bool_)))
 
 
 @dataclass(frozen=True)
-class View:
+class PointSelection:
     """Which points of a sample are taken, and how they are binned."""
 
     points: Callable[[Sample], Floats | None]
@@ -63,25 +63,25 @@ class View:
         return {row: points for row, sample in enumerate(samples) if (points := self.points(sample)) is not None}
 
 
-_APP = View(_as_the_app_sees, JOINTS, BITS)
+_APP = PointSelection(_as_the_app_sees, JOINTS, BITS)
 
 
-def papers_view(clips: ClipSet) -> View:
+def papers_view(clips: ClipSet) -> PointSelection:
     if not clips.joint_names:
         return _APP
-    return View(_as_distributed, clips.joint_names, *((16, 7) if clips.name == "UTKinect" else (8, 1)))
+    return PointSelection(_as_distributed, clips.joint_names, *((16, 7) if clips.name == "UTKinect" else (8, 1)))
 
 
 class _Fitted:
-    def __init__(self, view: View, training: ClipSet, run: Run) -> None:
+    def __init__(self, view: PointSelection, training: ClipSet, run: TrainingRun) -> None:
         self._view, self._names, seen = view, training.catalogue.names, view.seen(training.samples)
         samples, self._clips = [training.samples[row] for row in seen], list(seen.values())
         if missing := sorted(set(self._names) - {sample.action for sample in samples}):
             lacking = f"none of {missing[0]}" if samples else "none"
             raise ActspotError(f"joint-dynamics learns from skeletons, and {training.name} has {lacking} to train on.")
         labels = np.array([self._names.index(sample.action) for sample in samples])
-        self._teaching = Teaching(labels, np.array([sample.subject for sample in samples]), len(self._names))
-        self.fusion = Fusion(view.features(self._clips), self._teaching, run.seed, run.steps(ITERATIONS))
+        self._teaching = TrainingLabels(labels, np.array([sample.subject for sample in samples]), len(self._names))
+        self.fusion = SvmFusion(view.features(self._clips), self._teaching, run.seed, run.steps(ITERATIONS))
 
     def scores(self, samples: Sequence[Sample]) -> Floats:
         """The network's, the structure's and the dynamics'."""
@@ -120,7 +120,7 @@ class _Fitted:
         }
 
 
-def train_joint_dynamics(training: ClipSet, run: Run) -> Trained:
+def train_joint_dynamics(training: ClipSet, run: TrainingRun) -> TrainingResult:
     view = papers_view(training)
     paper = _Fitted(view, training, run)
     saved = paper if view is _APP else _Fitted(_APP, training, run)
@@ -131,4 +131,4 @@ def train_joint_dynamics(training: ClipSet, run: Run) -> Trained:
         scores |= {"structure": structures, "dynamics": movements}
         return scores if saved is paper else scores | {"saved model": saved.scores(samples)[0]}
 
-    return Trained(classifier_model("joint-dynamics", saved.fusion.graph(), training), score, paper.findings())
+    return TrainingResult(classifier_model("joint-dynamics", saved.fusion.graph(), training), score, paper.findings())

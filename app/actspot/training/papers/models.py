@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from actspot.actions import Action
-from actspot.lessons import LONGEST_TAKE
-from actspot.model_file import Classifier, Model, load_model
-from actspot.training.library import standardised
+from actspot.core.actions import Action
+from actspot.model.file import Classifier, Model, load_model
+from actspot.model.takes import MAX_TAKE_SECONDS
 from actspot.training.prototypes import describe_actions
 from actspot.training.samples import ClipSet
+from actspot.training.synthesis.library import standardised
 
 _THRESHOLD = 0.5  # more likely than all the other actions together
 _USUAL_SECONDS = 4.0  # where no skeleton says how long the clips last
@@ -18,7 +18,7 @@ _USUAL_SECONDS = 4.0  # where no skeleton says how long the clips last
 def classifier_model(method: str, graph: bytes, training: ClipSet) -> Model:
     seconds = [sample.clip.duration for sample in training.samples if sample.clip]
     seconds += [sample.take.seconds for sample in training.samples if sample.take]
-    longest = round(min(float(np.percentile(seconds or [_USUAL_SECONDS], 98)), LONGEST_TAKE), 1)
+    longest = round(min(float(np.percentile(seconds or [_USUAL_SECONDS], 98)), MAX_TAKE_SECONDS), 1)
     return Model(method, _actions(training), {}, _THRESHOLD, {}, classifier=Classifier(method, graph, longest))
 
 

@@ -1,0 +1,1 @@
+"""Records, settings, errors and the other pieces that every package uses."""

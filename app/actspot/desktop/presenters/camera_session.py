@@ -1,0 +1,115 @@
+"""An open camera."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from actspot.core.records import Frame, FrameResult, Message, Person
+from actspot.desktop.presenters.latest_frame import LatestFrameSource
+from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
+from actspot.desktop.presenters.recording import CameraRecording
+from actspot.desktop.presenters.session import Services, Session, SourceRequest
+from actspot.sources.base import Source
+from actspot.sources.capture import capture
+from actspot.sources.tap import TappedSource
+
+
+class CameraSession(Session):
+    def __init__(self, request: SourceRequest, source: Source, services: Services, view: str) -> None:
+        super().__init__(request, source.info, services, view)
+        self.captured_at: float | None = None  # of the frame in which people were last measured
+        self.stopped = False
+        self.listener: Callable[[FrameResult], None] | None = None  # hears of each measurement, on the analysis thread
+        self._source = source
+        self._relay = LatestFrameSource(source.info)
+        self._people: tuple[Person, ...] | None = None
+        self._recording: CameraRecording | None = None
+        self._last_id = 0
+        self._cancel = threading.Event()
+        self.thread = services.tasks.start("live", self._watch, lambda _: self.close(), self._fail)
+
+    @property
+    def connected(self) -> bool:
+        return self._source.connected
+
+    @property
+    def position(self) -> float:
+        return self.images.time if self.images else 0.0
+
+    @property
+    def analysed(self) -> float:
+        return self.position
+
+    @property
+    def recording(self) -> CameraRecording | None:
+        return self._recording if self._recording and self._recording.active else None
+
+    def people_at(self, time: float) -> tuple[Person, ...] | None:
+        ready = self.recognition and self.recognition.running and not self.recognition.activity
+        return self._people if ready and self.connected else None
+
+    def _recognise(self, recipe: PipelineSetup) -> None:
+        if self.stopped:
+            return
+        if before := self.recognition:
+            if before.running and before.recipe.model is recipe.model:
+                before.recipe = recipe
+                return
+            before.cancel()
+        self.recognition = PipelineThread(
+            self._services.tasks, recipe, lambda: self._relay, partial(self._hear, {}), self._recognition_failed
+        )
+
+    def start_recording(self, folder: Path) -> None:
+        if not self.recording and not self.stopped:
+            self._recording = CameraRecording(folder, self.info, self._services)
+
+    def stop_recording(self) -> None:
+        if self._recording:
+            self._recording.stop()
+
+    def close(self) -> None:
+        super().close()
+        self.stopped = True
+        self.stop_recording()
+        self._cancel.set()
+
+    def _watch(self) -> None:
+        with TappedSource(self._source, self._record) as source:
+            for frame in capture(source, self._cancel):
+                images = self._preview_decoder.decode(frame)
+                self._relay.offer(frame)  # only now, so that two threads do not decode the same image
+                self._publish(images)
+
+    def _record(self, frame: Frame) -> None:
+        if self._recording:
+            self._recording.write(frame)
+
+    def _hear(self, ids: dict[int, int], result: FrameResult) -> None:
+        """On the analysis thread."""
+        messages = [self._numbered(message, ids) for message in result.messages]
+        for message in messages:
+            self._services.trigger(message)
+        if messages:
+            self._services.tasks.post(partial(self.event_store.hear, messages))
+        if result.fresh:
+            self._people, self.captured_at = result.people, result.frame.captured_at
+            if listener := self.listener:
+                listener(result)
+            self._services.tasks.wake()
+
+    def _numbered(self, message: Message, ids: dict[int, int]) -> Message:
+        """Each run numbers its events from 1, and a change of model starts another run."""
+        if not (event := message.event):
+            return message
+        if message.kind == "detected":
+            ids[event.id] = self._last_id = self._last_id + 1
+        return replace(
+            message, event=replace(event, id=ids.pop(event.id) if message.kind == "ended" else ids[event.id])
+        )
+
+    def _fail(self, reason: str) -> None:
+        self._services.notices.error(reason)
+        self.close()

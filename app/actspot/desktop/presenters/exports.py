@@ -1,0 +1,129 @@
+"""Writing a session's results to a file, in the background."""
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from actspot.core.errors import ActspotError
+from actspot.core.records import Event, FrameResult
+from actspot.core.safe_files import check_apart, check_writable
+from actspot.desktop.presenters.event_store import LINGER, Corrections, labelled
+from actspot.desktop.presenters.file_session import FileSession
+from actspot.desktop.presenters.measurements import MeasurementStore
+from actspot.desktop.presenters.session import Services, Session
+from actspot.desktop.presenters.wording import clock
+from actspot.events.files import write_events
+from actspot.events.frame_file import FrameFile
+from actspot.events.frame_table import FrameTable
+from actspot.events.summary import write_summary
+
+
+@dataclass(frozen=True)
+class ExportKind:
+    title: str
+    label: str  # for the suggested file name
+    formats: dict[str, str]  # by suffix, the usual one first
+    every_frame: bool = False  # these read the source again, so it must be a file
+
+
+_TABLES = {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
+EVENTS = ExportKind("Events", "events", _TABLES | {".eaf": "ELAN", ".srt": "Subtitles"})
+VIDEO = ExportKind("Annotated video", "annotated", {".mp4": "H.264 video"}, every_frame=True)
+FRAMES = ExportKind("Poses and scores per frame", "frames", _TABLES, every_frame=True)
+SUMMARY = ExportKind("Summary", "summary", _TABLES)
+KINDS = (EVENTS, VIDEO, FRAMES, SUMMARY)
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class ExportJob:
+    """Waits for a file's analysis to end, unless `then` is itself waiting to be called once the file is written."""
+
+    def __init__(
+        self,
+        kind: ExportKind,
+        path: Path,
+        session: Session,
+        services: Services,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        self.path = path
+        self.progress = 0.0
+        self.active = self.waiting = True
+        self._kind, self._session, self._services, self._then = kind, session, services, then
+        self._checked = False
+        self._cancel = threading.Event()
+        services.tasks.enqueue(self._check, self._go_ahead, self._fail)
+
+    def poll(self) -> None:
+        session = self._session
+        behind = isinstance(session, FileSession) and session.analysing and not self._then
+        if not (self.active and self.waiting and self._checked) or behind:
+            return
+        self.waiting = False
+        seconds, events = session.analysed, session.event_store.for_export(session.analysed)
+        write: Callable[[], None]
+        if self._kind.every_frame and isinstance(session, FileSession) and session.recognition:
+            actions = [action.name for action in session.recognition.recipe.model.actions]
+            write = partial(self._write_frames, session, session.findings.measurements, events, actions)
+        elif self._kind is SUMMARY:
+            write = partial(write_summary, self.path, {session.info.name: (seconds, events)})
+        else:
+            write = partial(write_events, self.path, events, source=session.info.name)
+        done = partial(self._finish, session.event_store.corrections, seconds)
+        self._services.tasks.start("export", write, done, self._fail)
+
+    def cancel(self) -> None:
+        self.active = False
+        self._cancel.set()
+
+    def _check(self) -> None:
+        if self.path.suffix.lower() not in self._kind.formats:
+            raise ActspotError(f"Cannot export to {self.path}. End its name in {' or '.join(self._kind.formats)}.")
+        check_apart([self.path], [Path(self._session.request.spec)])
+        check_writable(self.path)
+
+    def _go_ahead(self, _: None) -> None:
+        self._checked = True
+        self.poll()
+
+    def _write_frames(
+        self, session: FileSession, measurements: MeasurementStore, events: Sequence[Event], actions: Sequence[str]
+    ) -> None:
+        from actspot.render.video import VideoRenderer
+
+        video = self._kind is VIDEO
+        file: FrameFile = VideoRenderer(self.path, session.info) if video else FrameTable(self.path, actions)
+        try:
+            with session.reopen() as source, file:
+                for frame in source:
+                    if self._cancel.is_set():
+                        raise _Cancelled  # through the file's block, which then leaves nothing behind
+                    if frame.time > measurements.until:
+                        break
+                    people, fresh = measurements.at(frame.time)
+                    people = labelled(people, events, frame.time, linger=LINGER * video)
+                    file.write(FrameResult(frame, people, (), fresh))
+                    self.progress = frame.time / (session.info.duration or 1)
+        except _Cancelled:
+            pass
+
+    def _finish(self, corrections: Corrections, seconds: float, _: None) -> None:
+        if not self.active:
+            return
+        self.active = False
+        # Subtitles cannot be read back, so they are no place of safety for corrections.
+        if self._kind is EVENTS and self.path.suffix.lower() != ".srt":
+            self._session.event_store.mark_saved(corrections)
+        partly = seconds < (self._session.info.duration or 0)
+        self._services.notices.tell(f"Exported {f'the first {clock(seconds)} ' * partly}to {self.path}.")
+        if self._then:
+            self._then()
+
+    def _fail(self, reason: str) -> None:
+        self.active = False
+        self._services.notices.error(reason)

@@ -1,0 +1,92 @@
+"""One run of the pipeline, on its own thread."""
+
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from actspot.core.records import FrameResult
+from actspot.core.settings import Settings
+from actspot.desktop.presenters.allocator import return_free_memory
+from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
+from actspot.model.file import Model
+from actspot.sources.base import Source
+
+STARTING = "Starting recognition…"
+FETCHING = "Fetching the pose weights. This happens once…"
+_DOWNLOAD = threading.Lock()
+
+
+@dataclass(frozen=True)
+class PipelineSetup:
+    model: Model
+    settings: Settings
+    pose_model: Path | None = None
+
+
+class PipelineThread:
+    """`source` and `on_result` are called on the run's thread, and `failed` on the owner's."""
+
+    def __init__(
+        self,
+        tasks: BackgroundTasks,
+        recipe: PipelineSetup,
+        source: Callable[[], Source],
+        on_result: Callable[[FrameResult], None],
+        failed: Failed,
+    ) -> None:
+        self.recipe = recipe  # assign one with other settings to change them in mid-run
+        self.activity: str | None = STARTING  # what is being waited for, until the first frame is analysed
+        self.running = True
+        self.complete = False
+        self._tasks, self._source, self._on_result, self._failed = tasks, source, on_result, failed
+        self._cancel = threading.Event()
+        tasks.start("analysis", self._run, self._end, self._fail)
+
+    def cancel(self) -> None:
+        """Returns at once. The run's closing messages are still passed on."""
+        self._cancel.set()
+
+    def _run(self) -> None:
+        try:
+            self._analyse()
+        finally:
+            return_free_memory()
+
+    def _analyse(self) -> None:
+        from actspot.pipeline.loop import Pipeline
+
+        with self._source() as source:
+            if source.info.color and not self.recipe.pose_model:
+                self._fetch_weights()
+            with self._tasks.analysis_turn:
+                if self._cancel.is_set():
+                    return
+                recipe = self.recipe
+                with Pipeline(source.info, recipe.model, recipe.settings, recipe.pose_model) as pipeline:
+                    for result in pipeline.run(source, self._cancel):
+                        self.activity = None
+                        self._on_result(result)
+                        if self.recipe is not recipe:
+                            recipe = self.recipe
+                            pipeline.settings = recipe.settings
+
+    def _fetch_weights(self) -> None:
+        """Before taking the turn, so that a slow download does not hold up a depth source that is opened meanwhile."""
+        from actspot.tracking.pose import weights
+        from actspot.tracking.pose.landmarker import has_mediapipe
+
+        if has_mediapipe() and not weights.cached_pose_model():
+            self.activity = FETCHING
+            with _DOWNLOAD:
+                if not self._cancel.is_set():
+                    weights.ensure_pose_model()
+            self.activity = STARTING
+
+    def _end(self, _: None) -> None:
+        self.activity, self.running, self.complete = None, False, not self._cancel.is_set()
+
+    def _fail(self, reason: str) -> None:
+        self.activity, self.running = None, False
+        if not self._cancel.is_set():
+            self._failed(reason)

@@ -1,0 +1,60 @@
+"""Everything that is drawn on the stage at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from actspot.core.actions import Action
+from actspot.core.compiling import compiling
+from actspot.core.records import Box, Person
+from actspot.desktop.presenters.advice import Advice
+from actspot.desktop.presenters.camera_session import CameraSession
+from actspot.desktop.presenters.file_session import FileSession
+from actspot.desktop.presenters.pipeline_thread import STARTING
+from actspot.desktop.presenters.preview import PreviewImages
+from actspot.desktop.presenters.recording import RecordingStatus
+from actspot.desktop.presenters.session import Session
+from actspot.desktop.presenters.wording import clock
+from actspot.sources.base import SourceInfo
+
+COMPILING = "Compiling for this computer. This happens once…"
+UNPLUGGED = "The camera is disconnected. Waiting for it…"
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    info: SourceInfo | None = None
+    streams: tuple[str, ...] = ()
+    images: PreviewImages | None = None
+    people: tuple[Person, ...] = ()
+    captured_at: float | None = None  # of the live frame in which `people` were measured
+    actions: Mapping[str, Action] = field(default_factory=dict)  # in the order of people's scores
+    mirror: bool = False
+    zone: Box | None = None
+    advice: Advice | None = None
+    busy: str | None = None
+    recording: RecordingStatus | None = None
+    cue: str | None = None  # for someone who performs a take, far from the screen
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.info and self.info.kind == "demo")
+
+    def looks_like(self, other: "Scene") -> bool:
+        return self._look() == other._look()
+
+    def _look(self) -> tuple[object, ...]:
+        people = [(person.id, person.box, person.action, person.confidence, person.attended) for person in self.people]
+        messages = self.advice, self.busy, self.recording, self.cue
+        return self.images, self.streams, self.captured_at, self.mirror, people, messages
+
+
+def waiting_for(session: Session, people_known: bool) -> str | None:
+    if isinstance(session, CameraSession) and (session.stopped or not session.connected):
+        return None if session.stopped else UNPLUGGED
+    if compiling():
+        return COMPILING
+    if activity := session.recognition.activity if session.recognition else STARTING:
+        return activity
+    if isinstance(session, FileSession) and session.analysing and not people_known:
+        return f"Analysis has reached {clock(session.analysed)}…"
+    return None

@@ -1,0 +1,87 @@
+"""What the app has in common for an open camera and an open file."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from actspot.core.records import Message, Person
+from actspot.desktop.presenters.background_tasks import BackgroundTasks
+from actspot.desktop.presenters.event_store import EventStore
+from actspot.desktop.presenters.notices import NoticeList
+from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
+from actspot.desktop.presenters.preview import PreviewDecoder, PreviewImages, shown_streams
+from actspot.sources.base import SourceInfo
+
+
+@dataclass(frozen=True)
+class SourceRequest:
+    """What to open."""
+
+    spec: str
+    mirrored: bool = False
+    rotate: int = 0
+
+
+@dataclass(frozen=True)
+class Services:
+    tasks: BackgroundTasks
+    notices: NoticeList
+    trigger: Callable[[Message], None]  # for any thread
+
+
+class Session(ABC):
+    """Images and recognition run apart, so that the image is there at once and never waits for the networks."""
+
+    thread: threading.Thread  # owns the source, and has closed it when it ends
+
+    def __init__(self, request: SourceRequest, info: SourceInfo, services: Services, view: str) -> None:
+        self.request, self.info = request, info
+        self.event_store = EventStore()
+        self.images: PreviewImages | None = None
+        self.recognition: PipelineThread | None = None
+        self._services = services
+        self._preview_decoder = PreviewDecoder(shown_streams(info, view))
+
+    @property
+    def streams(self) -> tuple[str, ...]:
+        return self._preview_decoder.streams
+
+    @property
+    @abstractmethod
+    def position(self) -> float: ...
+
+    @property
+    @abstractmethod
+    def analysed(self) -> float:
+        """The time up to which events are known."""
+
+    @abstractmethod
+    def people_at(self, time: float) -> tuple[Person, ...] | None:
+        """To draw on the images of this time. None while that is not known."""
+
+    def recognise(self, recipe: PipelineSetup) -> None:
+        """Start recognition, or change it."""
+        if recipe.settings.max_distance and not (self.info.depth and "depth" in recipe.model.streams):
+            self._services.notices.tell("The greatest distance is not applied, because there is no depth to go by.")
+            recipe = replace(recipe, settings=replace(recipe.settings, max_distance=None))
+        self._recognise(recipe)
+
+    @abstractmethod
+    def _recognise(self, recipe: PipelineSetup) -> None: ...
+
+    def set_view(self, view: str) -> None:
+        self._preview_decoder.streams = shown_streams(self.info, view)
+
+    def close(self) -> None:
+        """Returns at once."""
+        if self.recognition:
+            self.recognition.cancel()
+
+    def _publish(self, images: PreviewImages) -> None:
+        """On the source's thread."""
+        self.images = images
+        self._services.tasks.wake()
+
+    def _recognition_failed(self, reason: str) -> None:
+        self._services.notices.error(f"Recognition has stopped. {reason}")

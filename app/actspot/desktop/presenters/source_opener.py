@@ -1,0 +1,83 @@
+"""Opens sources and looks for cameras, in the background: both can take seconds."""
+
+import threading
+from collections.abc import Callable
+from functools import partial
+
+from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
+from actspot.desktop.presenters.session import SourceRequest
+from actspot.sources.base import Source
+from actspot.sources.cameras.device import CameraInfo
+
+
+class SourceAccess:
+    """How the app reaches sources. These run on workers, and import there what is slow to import."""
+
+    def open(self, request: SourceRequest) -> Source:
+        from actspot.sources.opening import open_source
+
+        return open_source(request.spec, mirrored=request.mirrored, rotate=request.rotate)
+
+    def cameras(self) -> list[CameraInfo]:
+        from actspot.sources.cameras.discovery import find_cameras
+
+        return find_cameras()
+
+
+class SourceOpener:
+    """The latest request wins: a source that opens for an earlier one is closed again."""
+
+    def __init__(self, tasks: BackgroundTasks, hardware: SourceAccess) -> None:
+        self.hardware = hardware
+        self.request: SourceRequest | None = None  # that is being opened
+        self.cameras: list[CameraInfo] | None = None  # None until the first search ends
+        self._tasks = tasks
+        self._searching = False
+        self._holders: list[threading.Thread] = []
+
+    def open(self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], failed: Failed) -> None:
+        self.request = request
+        self._holders = [thread for thread in self._holders if thread.is_alive()]
+        work = partial(self._open, request, tuple(self._holders))
+        done, fail = partial(self._arrive, request, opened), partial(self._fail, request, failed)
+        self.wait_for(self._tasks.start("open", work, done, fail))
+
+    def cancel(self) -> None:
+        self.request = None
+
+    def wait_for(self, holder: threading.Thread) -> None:
+        """No camera is opened until this thread, which may hold the same one, has ended."""
+        self._holders.append(holder)
+
+    def find_cameras(self) -> None:
+        def found(cameras: list[CameraInfo]) -> None:
+            self.cameras, self._searching = cameras, False
+
+        if not self._searching:
+            self._searching = True
+            self._tasks.start("search", self.hardware.cameras, found, lambda _: found([]))
+
+    def _open(self, request: SourceRequest, holders: tuple[threading.Thread, ...]) -> Source | None:
+        from actspot.sources.opening import is_camera
+
+        for holder in holders if is_camera(request.spec) else ():
+            holder.join()
+        source = self.hardware.open(request) if request is self.request else None
+        if source and request is not self.request:
+            source.close()
+            return None
+        return source
+
+    def _arrive(
+        self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], source: Source | None
+    ) -> None:
+        if source and request is self.request:
+            self.request = None
+            opened(request, source)
+        elif source:
+            self.wait_for(self._tasks.start("close", source.close))
+
+    def _fail(self, request: SourceRequest, failed: Failed, reason: str) -> None:
+        if request is self.request:
+            self.request = None
+            failed(reason)

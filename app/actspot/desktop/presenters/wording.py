@@ -1,0 +1,38 @@
+"""Names and times as the app shows them."""
+
+from pathlib import PurePath
+
+from actspot.core.text import one_line
+from actspot.sources.base import SourceInfo
+
+
+def action_title(name: str) -> str:
+    words = one_line(name).replace("_", " ")
+    return words[:1].upper() + words[1:]
+
+
+def source_title(spec: str) -> str:
+    return "Demo" if spec == "demo" else one_line(PurePath(spec).name or spec)
+
+
+def clock(seconds: float, decimals: int = 0) -> str:
+    """Such as 1:05, 1:05.3 or 2:01:05."""
+    whole, fraction = divmod(int(max(seconds, 0) * 10**decimals + 1e-6), 10**decimals)
+    hours, minutes = whole // 3600, whole // 60 % 60
+    text = f"{hours}:{minutes:02}:{whole % 60:02}" if hours else f"{minutes}:{whole % 60:02}"
+    return f"{text}.{fraction:0{decimals}}" if decimals else text
+
+
+def rough_time(seconds: float) -> str:
+    if seconds >= 7200:
+        return f"{seconds // 3600:.0f} h"
+    return f"{seconds // 60:.0f} min" if seconds >= 120 else f"{seconds:.0f} s"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
+
+
+def stream_summary(info: SourceInfo) -> str:
+    streams = (("Colour", info.color), ("Depth", info.depth))
+    return "   ".join(f"{name} {stream.width}\u00d7{stream.height}" for name, stream in streams if stream)

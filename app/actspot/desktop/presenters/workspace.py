@@ -1,0 +1,249 @@
+"""The whole state of the app's window: the open source, the model, and the user's choices."""
+
+import logging
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from actspot.core.actions import Action
+from actspot.core.compiling import compiling
+from actspot.core.records import Box, Event
+from actspot.desktop.presenters.advice import AdviceFilter, advice_for
+from actspot.desktop.presenters.background_tasks import BackgroundTasks
+from actspot.desktop.presenters.camera_session import CameraSession
+from actspot.desktop.presenters.exports import ExportJob, ExportKind
+from actspot.desktop.presenters.file_session import FileSession
+from actspot.desktop.presenters.live_triggers import LiveTriggers
+from actspot.desktop.presenters.notices import NoticeList, NoticeLogHandler
+from actspot.desktop.presenters.pipeline_thread import PipelineSetup
+from actspot.desktop.presenters.preferences import MAX_RECENT, PreferencesFile
+from actspot.desktop.presenters.scene import COMPILING, Scene, waiting_for
+from actspot.desktop.presenters.session import Services, Session, SourceRequest
+from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
+from actspot.desktop.presenters.wording import source_title
+from actspot.events.labels import check_times, read_labels
+from actspot.model.file import Model, load_model
+from actspot.sources.base import Source, SourceInfo
+
+QUIT_SECONDS = 10.0
+
+log = logging.getLogger("actspot")
+
+
+@dataclass(frozen=True)
+class LaunchOptions:
+    """What the command line asked for. It holds for this run, and is not remembered."""
+
+    preferences: Mapping[str, Any] = field(default_factory=dict)
+    zone: Box | None = None
+    pose_model: Path | None = None
+
+
+class Workspace:
+    """`wake` is called on any thread when there is news; the owner then calls `update`. No method blocks but `quit`."""
+
+    def __init__(
+        self,
+        wake: Callable[[], None],
+        launch: LaunchOptions | None = None,
+        preferences_path: Path | None = None,
+        hardware: SourceAccess | None = None,
+    ) -> None:
+        self.notices = NoticeList()
+        self.tasks = BackgroundTasks(wake, self.notices.error)
+        self._warnings = NoticeLogHandler(lambda text: self.tasks.post(partial(self.notices.tell, text)))
+        log.addHandler(self._warnings)
+        self._launch = launch or LaunchOptions()
+        self._file = PreferencesFile(preferences_path)
+        self.preferences = replace(self._file.preferences, **self._launch.preferences)
+        self.opener = SourceOpener(self.tasks, hardware or SourceAccess())
+        self.triggers = LiveTriggers(self.tasks, self.notices.error)
+        self.session: Session | None = None
+        self.model: Model | None = None
+        self.actions: dict[str, Action] = {}
+        self._services = Services(self.tasks, self.notices, self.triggers.send)
+        self._export: ExportJob | None = None
+        self._set_aside: Session | None = None  # a file that comes back if the next source will not open
+        self._first_choice: SourceRequest | None = None
+        self._recipe: PipelineSetup | None = None
+        self._advice_filter = AdviceFilter()
+        self._load_model(self.preferences.model)
+
+    @property
+    def file(self) -> FileSession | None:
+        return self.session if isinstance(self.session, FileSession) else None
+
+    @property
+    def camera(self) -> CameraSession | None:
+        return self.session if isinstance(self.session, CameraSession) else None
+
+    @property
+    def export(self) -> ExportJob | None:
+        return self._export if self._export and self._export.active else None
+
+    @property
+    def idle(self) -> bool:
+        return not (self.session or self.opener.request or self._first_choice)
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(self.session and self.session.event_store.unsaved)
+
+    def open(self, request: SourceRequest) -> None:
+        """An empty spec opens a camera if there is one, else the demo."""
+        if self.camera:
+            self.close()
+        elif file := self.file:
+            file.player.play(False)
+            self._set_aside, self.session = file, None
+        self.cancel_export()
+        self._first_choice = None if request.spec else request
+        if request.spec:
+            self.opener.open(request, self._opened, self._not_opened)
+        else:
+            self.opener.find_cameras()
+
+    def close(self) -> None:
+        self.opener.cancel()
+        self.cancel_export()
+        for session in filter(None, (self.session, self._set_aside)):
+            session.close()
+            if session.info.live:
+                self.opener.wait_for(session.thread)
+        self.session = self._set_aside = self._first_choice = None
+
+    def change(self, **changes: Any) -> None:
+        """Change preferences, and remember them."""
+        before, self.preferences = self.preferences, replace(self.preferences, **changes)
+        if self.preferences != before:
+            self.tasks.enqueue(partial(self._file.save, changes))
+            if self.session and "view" in changes:
+                self.session.set_view(self.preferences.view)
+            if self.file:
+                self.file.player.loop = self.preferences.loop
+            self._update_recipe()
+
+    def switch_actions(self, names: list[str], on: bool) -> None:
+        disabled = set(self.preferences.disabled)
+        self.change(disabled=tuple(sorted(disabled.difference(names) if on else disabled.union(names))))
+
+    def choose_model(self, path: str) -> None:
+        """An empty path is the built-in model. One that cannot be read changes nothing."""
+        self._load_model(path, remember=True)
+
+    def use_model(self, model: Model) -> None:
+        """Without remembering it."""
+        self.model, self.actions = model, {action.name: action for action in model.actions}
+        self._update_recipe()
+
+    def can_export(self, kind: ExportKind) -> bool:
+        return bool(self.file if kind.every_frame else self.session) and not self.export
+
+    def start_export(self, kind: ExportKind, path: Path, then: Callable[[], object] | None = None) -> None:
+        if self.session and self.can_export(kind):
+            self._export = ExportJob(kind, path, self.session, self._services, then)
+
+    def cancel_export(self) -> None:
+        if self._export:
+            self._export.cancel()
+        self._export = None
+
+    def import_events(self, path: Path) -> None:
+        if file := self.file:
+            self.tasks.start("import", partial(_labels, path, file.info, self.actions), file.event_store.replace_all)
+
+    def update(self) -> None:
+        self.tasks.deliver()
+        if (request := self._first_choice) and (cameras := self.opener.cameras) is not None:
+            self.open(replace(request, spec=cameras[0].spec) if cameras else SourceRequest("demo"))
+        session = self.session
+        # Not before the first image, which loading the networks would hold up.
+        if session and session.images and not session.recognition and self._recipe:
+            session.recognise(self._recipe)
+        if self.export:
+            self.export.poll()
+
+    def scene(self) -> Scene:
+        if not (session := self.session):
+            request = self.opener.request
+            opening = f"Opening {source_title(request.spec)}…" if request else "Looking for cameras…"
+            return Scene(busy=COMPILING if compiling() else opening)
+        camera, images = self.camera, session.images
+        captured_at = camera.captured_at if camera else None
+        people = session.people_at(images.time) if images else None
+        disabled = self.preferences.disabled
+        legs_matter = any(action.needs_legs and name not in disabled for name, action in self.actions.items())
+        return Scene(
+            session.info,
+            session.streams,
+            images,
+            people or (),
+            None if people is None else captured_at,
+            self.actions,
+            mirror=session.info.live and self.preferences.mirror_cameras,
+            zone=self._launch.zone,
+            advice=self._advice_filter.update(
+                None if people is None else advice_for(people, legs_matter), time.monotonic()
+            ),
+            busy=waiting_for(session, people is not None),
+            recording=camera.recording.status() if camera and camera.recording else None,
+        )
+
+    def quit(self) -> None:
+        """Waits until files are finished and threads have ended."""
+        self.close()
+        log.removeHandler(self._warnings)
+        self.tasks.finish(QUIT_SECONDS)
+        self.triggers.close()
+
+    def _opened(self, request: SourceRequest, source: Source) -> None:
+        self.close()
+        self._advice_filter = AdviceFilter()
+        view = self.preferences.view
+        if source.info.live:
+            self.session = CameraSession(request, source, self._services, view)
+            return
+        self.session = FileSession(request, source, partial(self.opener.hardware.open, request), self._services, view)
+        self.session.player.loop = self.preferences.loop
+        if source.info.kind != "demo":
+            path = str(Path(request.spec).absolute())
+            self.change(recent=tuple(dict.fromkeys((path, *self.preferences.recent)))[:MAX_RECENT])
+
+    def _not_opened(self, reason: str) -> None:
+        self.notices.error(reason)
+        self.session, self._set_aside = self._set_aside, None
+        if self.session and self._recipe:
+            self.session.recognise(self._recipe)
+
+    def _load_model(self, path: str, remember: bool = False) -> None:
+        def loaded(model: Model) -> None:
+            self.use_model(model)
+            if remember:
+                self.change(model=path)
+
+        def failed(reason: str) -> None:
+            if path and not self.model:  # the remembered one has gone
+                self.preferences = replace(self.preferences, model="")
+                self._load_model("")
+                reason += " The built-in model is used."
+            self.notices.error(reason)
+
+        self.tasks.enqueue(partial(load_model, Path(path) if path else None), loaded, failed)
+
+    def _update_recipe(self) -> None:
+        if not self.model:
+            return
+        settings = self.preferences.settings(self.actions, self._launch.zone)
+        if not self._recipe or self._recipe.model is not self.model or self._recipe.settings != settings:
+            self._recipe = PipelineSetup(self.model, settings, self._launch.pose_model)
+            if self.session and self.session.recognition:
+                self.session.recognise(self._recipe)
+
+
+def _labels(path: Path, info: SourceInfo, actions: Iterable[str]) -> list[Event]:
+    labels = read_labels(path, info.name, actions)
+    check_times(labels, info.name, info.duration)
+    return labels

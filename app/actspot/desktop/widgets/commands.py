@@ -1,0 +1,127 @@
+"""Everything that the user can ask for, with its words, shortcut and icon, and its place in the menus."""
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
+
+from actspot.desktop.icons import icon
+from actspot.desktop.presenters.exports import KINDS
+from actspot.desktop.presenters.player import SPEEDS
+from actspot.desktop.presenters.preferences import THEMES
+from actspot.drawing.colors import RECORDING
+
+Key = QKeySequence.StandardKey
+SKIP = 5  # seconds
+
+
+class Commands:
+    def __init__(self, window: QWidget) -> None:
+        self._window = window
+        self._icons: dict[QAction, str] = {}
+        new = self._action
+        self.open = new("&Open a recording…", Key.Open)
+        self.demo = new("Play the &demo")
+        self.close = new("&Close", "Ctrl+W", image="home")
+        self.record = new("&Record", "Ctrl+R", image="record")
+        self.recordings_folder = new("&Folder for recordings…")
+        self.import_events = new("&Import events…", "Ctrl+I")
+        self.exports = {kind.label: new(f"&{kind.title}…") for kind in KINDS}
+        self.exports["events"].setShortcuts([QKeySequence("Ctrl+S"), QKeySequence("Ctrl+E")])
+        self.exports["events"].setWhatsThis("Export events")  # its name away from its menu
+        self.quit = new("&Quit", "Ctrl+Q")
+
+        self.undo = new("&Undo", Key.Undo, image="undo")
+        self.redo = new("&Redo", Key.Redo, "Ctrl+Shift+Z", "Ctrl+Y", image="redo")
+        self.add_event = new("&Add an event…", "A", image="add")
+        self.edit_event = new("&Correct the event…", "E", "F2", image="edit")
+        self.delete_event = new("&Delete the event", "Del", "Backspace", image="delete")
+
+        self.play = new("&Play", "Space", "K", image="play")
+        self.step_back = new("Frame &back", ",", image="step_back")
+        self.step = new("Frame &forward", ".", image="step")
+        self.skip_back = new(f"Back {SKIP} seconds", "Left", "J")
+        self.skip = new(f"Forward {SKIP} seconds", "Right", "L")
+        self.previous_event = new("Pre&vious event", "Ctrl+Left", image="previous")
+        self.next_event = new("&Next event", "Ctrl+Right", image="next")
+        self.to_start, self.to_end = new("To the &start", "Home"), new("To the &end", "End")
+        self.slower, self.faster = new("Slower", "["), new("Faster", "]")
+        self.speeds = {speed: new(f"{speed:g}\u00d7", checkable=True) for speed in SPEEDS}
+        self.loop = new("&Loop", "Ctrl+L", image="loop", checkable=True)
+
+        views = {"color": "&Colour", "depth": "&Depth", "both": "&Both"}
+        self.views = {name: new(text, str(key), checkable=True) for key, (name, text) in enumerate(views.items(), 1)}
+        self.mirror_cameras = new("Show cameras as a &mirror", "M", checkable=True)
+        self.zoom_in = new("Zoom &in on the timeline", Key.ZoomIn, "Ctrl+=")
+        self.zoom_out = new("Zoom &out of the timeline", Key.ZoomOut)
+        self.side_panel = new("Side &panel", "F9", image="panel", checkable=True)
+        self.full_screen = new("&Full screen", "F11", "F", checkable=True)
+        self.leave_full_screen = new("Leave full screen", "Esc")
+        self.themes = {name: new(f"&{name.title()}", checkable=True) for name in THEMES}
+
+        self.choose_model, self.built_in_model = new("Choose a &model…"), new("Use the &built-in model")
+        self.teach = new("T&each actions…", "Ctrl+T")
+        self.rotate = new("&Turn the source clockwise")
+        self.mirrored = new("The source is a mirror &image", checkable=True)
+        self.triggers = new("&Live triggers…")
+        self.shortcuts, self.about = new("&Keyboard shortcuts", "F1"), new("&About actspot")
+
+        for choices in (self.speeds, self.views, self.themes):
+            group = QActionGroup(window)
+            for action in choices.values():
+                group.addAction(action)
+        self.cameras_menu, self.recent_menu = self._menu("Open a ca&mera"), self._menu("Open a rece&nt file")
+        self.export_menu = self._menu("&Export", *self.exports.values())
+        self.speed_menu = self._menu("Spee&d", *self.speeds.values(), None, self.slower, self.faster)
+        self._icons[self.export_menu.menuAction()] = "export"
+        self.export_menu.menuAction().setIconVisibleInMenu(False)
+
+    def fill(self, bar: QMenuBar) -> None:
+        opening = self.open, self.cameras_menu, self.recent_menu, self.demo, self.close
+        keeping = self.record, self.recordings_folder, None, self.import_events, self.export_menu
+        moving = self.step_back, self.step, self.skip_back, self.skip, self.previous_event, self.next_event
+        showing = self.mirror_cameras, None, self.zoom_in, self.zoom_out, None, self.side_panel, self.full_screen
+        models = self.teach, None, self.choose_model, self.built_in_model
+        for menu in (
+            self._menu("&File", *opening, None, *keeping, None, self.quit),
+            self._menu("&Edit", self.undo, self.redo, None, self.add_event, self.edit_event, self.delete_event),
+            self._menu("&Play", self.play, None, *moving, self.to_start, self.to_end, None, self.speed_menu, self.loop),
+            self._menu("&View", *self.views.values(), *showing, self._menu("&Theme", *self.themes.values())),
+            self._menu("&Recognition", *models, None, self.rotate, self.mirrored, None, self.triggers),
+            self._menu("&Help", self.shortcuts, self.about),
+        ):
+            bar.addMenu(menu)
+
+    def reword(self, action: QAction, text: str, image: str) -> None:
+        if action.text() != text:
+            action.setText(text)
+            self._icons[action] = image
+            self._dress(action)
+
+    def paint_icons(self) -> None:
+        """In the present theme's colours."""
+        for action in self._icons:
+            self._dress(action)
+
+    def _dress(self, action: QAction) -> None:
+        action.setIcon(icon(self._icons[action], RECORDING if action is self.record else None))
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{action.iconText()}  ({keys})" if keys else action.iconText())
+
+    def _action(self, text: str, *keys: str | Key, image: str = "", checkable: bool = False) -> QAction:
+        action = QAction(text, self._window, checkable=checkable, iconVisibleInMenu=False)
+        sequences = {QKeySequence(key).toString(): QKeySequence(key) for key in keys}  # twice would be ambiguous
+        action.setShortcuts(list(sequences.values()))
+        self._window.addAction(action)  # so that its shortcut works while the menu bar is hidden
+        if image:
+            self._icons[action] = image
+        return action
+
+    def _menu(self, title: str, *entries: QAction | QMenu | None) -> QMenu:
+        menu = QMenu(title, self._window)
+        for entry in entries:
+            if isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            elif entry:
+                menu.addAction(entry)
+            else:
+                menu.addSeparator()
+        return menu

@@ -1,0 +1,76 @@
+"""Painters, images and the places of images."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPaintDevice, QPainter
+
+from actspot.core.arrays import Floats
+from actspot.core.records import Box
+
+
+@contextmanager
+def painting(device: QPaintDevice) -> Iterator[QPainter]:
+    painter = QPainter(device)
+    try:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        yield painter
+    finally:
+        painter.end()
+
+
+def image_of(pixels: NDArray[np.uint8]) -> QImage:
+    """A copy of a grey (H, W) or RGB (H, W, 3) array, in the format that Qt scales fastest."""
+    pixels = np.ascontiguousarray(pixels)
+    layout = QImage.Format.Format_RGB888 if pixels.ndim == 3 else QImage.Format.Format_Grayscale8
+    borrowed = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], layout)
+    return borrowed.convertToFormat(QImage.Format.Format_RGB32)
+
+
+@dataclass(frozen=True)
+class Viewport:
+    """Where an image is on the canvas. It maps places in the image, so that text need not be mirrored."""
+
+    rect: QRectF
+    mirror: bool = False
+
+    def points(self, places: Floats) -> list[QPointF]:
+        return [self.point(x, y) for x, y in places.tolist()]
+
+    def point(self, x: float, y: float) -> QPointF:
+        rect = self.rect
+        return QPointF(rect.left() + (1 - x if self.mirror else x) * rect.width(), rect.top() + y * rect.height())
+
+    def area(self, box: Box) -> QRectF:
+        return QRectF(self.point(box.left, box.top), self.point(box.right, box.bottom)).normalized()
+
+
+def draw_image(painter: QPainter, rect: QRectF, image: QImage, mirror: bool = False) -> None:
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)  # with it, Qt takes a far slower path
+    if mirror:
+        painter.translate(rect.left() + rect.right(), 0)
+        painter.scale(-1, 1)
+    painter.drawImage(rect, image)
+    painter.restore()
+
+
+def arrange(area: QRectF, aspects: list[float], gap: float) -> list[QRectF]:
+    """Images side by side or one above another, whichever makes them larger, in the middle of `area`."""
+    gaps = gap * (len(aspects) - 1)
+    height = max(min(area.height(), (area.width() - gaps) / sum(aspects)), 1)
+    width = max(min(area.width(), (area.height() - gaps) / sum(1 / aspect for aspect in aspects)), 1)
+    across = sum(height * height * aspect for aspect in aspects) >= sum(width * width / aspect for aspect in aspects)
+    sizes = [(height * aspect, height) if across else (width, width / aspect) for aspect in aspects]
+    whole = sum(size[not across] for size in sizes) + gaps
+    x = area.center().x() - (whole if across else width) / 2
+    y = area.center().y() - (height if across else whole) / 2
+    rects = []
+    for wide, high in sizes:
+        rects.append(QRectF(round(x), round(y), round(wide), round(high)))
+        x, y = (x + wide + gap, y) if across else (x, y + high + gap)
+    return rects

@@ -1,0 +1,63 @@
+"""People, drawn over an image."""
+
+from collections.abc import Collection, Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from actspot.core.records import Person
+from actspot.desktop.presenters.wording import action_title
+from actspot.drawing.canvas import Viewport
+from actspot.drawing.colors import INK, PAPER, faded, person_color
+from actspot.drawing.silhouette import draw_silhouette, silhouette_box
+from actspot.drawing.skeleton import draw_skeleton
+from actspot.drawing.tags import SHADE, draw_tag, place_tag, sized
+
+_ROWS = (0, -1, -2, -3, -4, -5, 1, 2, 3, 4, 5, 6, 7)  # where a label goes when its place is taken, in text heights
+
+
+def color_of(person: Person) -> QColor:
+    return person_color(person.id) if person.attended else faded(PAPER, 0.55)
+
+
+def draw_body(
+    painter: QPainter, viewport: Viewport, person: Person, on_depth: bool, driving: Collection[int] = ()
+) -> QRectF | None:
+    """Returns where the person is, or None if this image does not show them."""
+    color, pose = color_of(person), person.depth_pose if on_depth else person.pose
+    if on_depth:
+        if person.silhouette is None or not (box := silhouette_box(person.silhouette)):
+            return None
+        draw_silhouette(painter, viewport, person.silhouette, color)
+    elif pose or person.silhouette is None:
+        box = person.box
+    else:
+        return None
+    area = viewport.area(box)
+    if pose:
+        line = max(1.8, min(area.height(), viewport.rect.height()) / 105)
+        joints, visible = viewport.points(pose.points), pose.visible.tolist()
+        draw_skeleton(painter, joints, PAPER if on_depth else color, line, visible=visible, driving=driving)
+    elif not on_depth:
+        painter.setPen(QPen(color, 1.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(area, 6, 6)
+    return area
+
+
+def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], within: QRectF, pixels: float) -> None:
+    """Above each person: their action, or else their number. `pixels` is the height of the text."""
+    taken: list[QRectF] = []
+    for person, body in sorted(bodies, key=lambda each: not each[0].action):
+        color = color_of(person)
+        if person.action:
+            painter.setFont(sized(painter.font(), pixels, bold=True))
+            text, fill, ink = f"{action_title(person.action)}  {person.confidence:.0%}", color, INK
+        else:
+            painter.setFont(sized(painter.font(), max(11, 0.72 * pixels)))
+            text, fill, ink = f"Person {person.id}", SHADE, color
+        rows = (QPointF(body.center().x(), body.top() + (row - 1.3) * pixels) for row in _ROWS)
+        places = (place_tag(painter, text, at, within) for at in rows)
+        tag = next((place for place in places if not any(map(place.intersects, taken))), body)
+        taken.append(tag)
+        draw_tag(painter, text, tag.center(), within, fill, ink)

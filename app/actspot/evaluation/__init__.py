@@ -1,0 +1,1 @@
+"""Metrics, and the reports of a model's accuracy."""

@@ -1,0 +1,88 @@
+"""Trains and tests every fold with every seed. Each outcome is saved, so that none is made twice."""
+
+import json
+import logging
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from actspot.core.safe_files import write_whole
+from actspot.model.file import Model
+from actspot.training.plan import TrainingPlan
+from actspot.training.protocols import Fold, folds_of
+
+log = logging.getLogger("actspot")
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    fold: str
+    seed: int
+    truth: list[str]  # of each tested clip
+    answers: dict[str, list[str | None]]  # by branch, the whole model first
+    findings: dict[str, Any]
+    cases: dict[str, dict[str, Any]]  # event figures, on continuous streams
+    seconds: float  # of training
+    cpu_seconds: float
+    resumed: bool  # if so, the times are only those since
+
+
+def fold_results(
+    plan: TrainingPlan, seeds: int, workspace: Path, sensitivity: float, keep: Callable[[Model], None] | None = None
+) -> Iterator[FoldResult]:
+    """`keep` is given the first seed's model."""
+    assert plan.data.clips
+    folds = folds_of(plan.protocol, plan.data.clips)
+    runs = list(product(range(plan.seed, plan.seed + seeds), folds))
+    for number, (seed, fold) in enumerate(runs, 1):
+        folder = workspace / f"{fold.name}, seed {seed}"
+        saved = workspace / "outcomes" / f"{folder.name}.json"
+        wanted = keep if number == 1 else None
+        if wanted or not saved.exists():
+            if len(runs) > 1:
+                log.info("Training %d of %d: %s.", number, len(runs), folder.name)
+            outcome, model = _outcome(plan, fold, seed, folder, sensitivity if len(folds) == 1 else None)
+            if wanted:
+                wanted(model)
+            if not saved.exists():
+                saved.parent.mkdir(exist_ok=True)
+                write_whole(saved, json.dumps(asdict(outcome)).encode())
+            if not wanted:  # a resumed command makes that model again, from its last checkpoint
+                shutil.rmtree(folder)
+        yield FoldResult(**json.loads(saved.read_bytes()))
+
+
+def _outcome(
+    plan: TrainingPlan, fold: Fold, seed: int, folder: Path, sensitivity: float | None
+) -> tuple[FoldResult, Model]:
+    """With a sensitivity, a model that follows streams is also tried on those of the set."""
+    clips = plan.data.clips
+    assert clips
+    resumed, started, cpu_started = any(folder.glob("*")), time.monotonic(), _cpu_time()
+    trained = plan.train(fold, seed, folder)
+    seconds, cpu_seconds = round(time.monotonic() - started, 1), round(_cpu_time() - cpu_started, 1)
+    tested, names = fold.tested(clips), fold.training(clips).catalogue.names
+    answers = {
+        branch: [None if np.isnan(row).any() else names[row.argmax()] for row in scores]
+        for branch, scores in trained.score(tested).items()
+    }
+    cases = {}
+    if clips.streams and trained.model.trained and sensitivity is not None:
+        from actspot.evaluation.simulated_trials import SimulatedTrials
+
+        trials = SimulatedTrials(trained.model, fold.tests.__contains__, sensitivity)
+        cases = {name: metrics.figures() for name, metrics in trials.run(plan.data.folder)}
+    truth, findings = [sample.action for sample in tested], dict(trained.findings)
+    return FoldResult(fold.name, seed, truth, answers, findings, cases, seconds, cpu_seconds, resumed), trained.model
+
+
+def _cpu_time() -> float:
+    """Of this process and its finished children."""
+    return sum(os.times()[:4])

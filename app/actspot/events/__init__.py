@@ -1,0 +1,1 @@
+"""Reading and writing events and labels, and tables of them."""

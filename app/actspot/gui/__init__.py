@@ -1,1 +1,0 @@
-"""The desktop app. The only place for Qt."""

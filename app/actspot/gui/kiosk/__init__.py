@@ -1,1 +1,0 @@
-"""The kiosk. This package draws its screen; `engine` holds all that needs no Qt."""

@@ -1,0 +1,69 @@
+"""The kiosk's settings."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from actspot.core.actions import Action
+from actspot.core.settings import Settings
+from actspot.desktop.presenters.wording import action_title
+from actspot.model.file import load_model
+from actspot.triggers.dispatch import TriggerSettings
+
+PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
+
+
+@dataclass(frozen=True)
+class GameRules:
+    rounds: int
+    seconds: float
+    actions: tuple[str, ...]
+    start_action: str
+    starts_after: float
+
+
+@dataclass(frozen=True)
+class ScreenSettings:
+    number: int
+    orientation: str
+    rotate: int
+    logo: Path | None
+    font: str
+
+
+@dataclass(frozen=True)
+class KioskConfig:
+    """example.toml explains each of these."""
+
+    source: str
+    mirrored: bool
+    rotate: int
+    model: Path | None
+    pose_model: Path | None
+    enabled: tuple[str, ...]
+    privacy: bool
+    recognition: Settings
+    game: GameRules
+    screen: ScreenSettings
+    colors: Mapping[str, str]
+    triggers: TriggerSettings
+    names: Mapping[str, str]
+    text: Mapping[str, str]
+
+    @property
+    def actions(self) -> Mapping[str, Action]:
+        """Those that are enabled. They are no field, because a process that is handed much starts slowly."""
+        return _actions(self.model, self.enabled)
+
+    def say(self, key: str, **values: object) -> str:
+        return PLACEHOLDER.sub(lambda found: str(values[found[1]]), self.text[key])
+
+    def title(self, action: str) -> str:
+        return self.names.get(action, action_title(action))
+
+
+@lru_cache(maxsize=1)
+def _actions(model: Path | None, names: tuple[str, ...]) -> Mapping[str, Action]:
+    return {action.name: action for action in load_model(model).actions if action.name in names}

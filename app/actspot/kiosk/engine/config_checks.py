@@ -1,0 +1,159 @@
+"""From the TOML file to a `KioskConfig`. Every mistake is reported with its key, before anything starts."""
+
+import re
+from collections.abc import Collection
+from contextlib import nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from actspot.core.errors import ActspotError
+from actspot.core.records import Box
+from actspot.core.settings import Settings
+from actspot.kiosk.engine.config import PLACEHOLDER, GameRules, KioskConfig, ScreenSettings
+from actspot.kiosk.engine.toml_file import TomlTable, blaming, read_settings, suggestion
+from actspot.model.file import load_model
+from actspot.sources.cameras.discovery import check_camera
+from actspot.sources.opening import is_camera, open_file
+from actspot.triggers.dispatch import TriggerSettings
+
+# These need a chair, take a player out of their spot, or could hurt a neighbour.
+NOT_ASKED = ("sit_down", "stand_up", "walk", "side_kick", "forward_kick", "baseball_swing", "pick_up_and_throw")
+_TURNS = (0, 90, 180, 270)
+
+
+def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
+    """A `source` from the command line takes the place of the file's."""
+    source = _source(source, Path())
+    with blaming(str(path)) if path else nullcontext():
+        table, folder = read_settings(path), path.parent if path else Path()
+        with blaming("source"):
+            source = source or _source(table["source"], folder)
+        with blaming("model"):
+            model_path = _file(table["model"], folder)
+            known = [action.name for action in load_model(model_path).actions]
+        with blaming("pose_model"):
+            pose_model = _file(table["pose_model"], folder)
+        enabled = _actions("actions", table["actions"], known) or tuple(known)
+        _actions("names", table["names"], known)
+        _one_of("rotate", table["rotate"], _TURNS)
+        return KioskConfig(
+            source,
+            table["mirrored"],
+            table["rotate"],
+            model_path,
+            pose_model,
+            enabled,
+            table["privacy"],
+            _recognition(table["recognition"], enabled),
+            _game(table["game"], enabled, chosen=bool(table["actions"])),
+            _screen(table["screen"], folder),
+            _colors(table["colors"]),
+            _triggers(table["triggers"], enabled),
+            table["names"],
+            _texts(table["text"]),
+        )
+
+
+def _source(spec: str, folder: Path) -> str:
+    if spec in ("", "demo"):
+        return spec
+    if is_camera(spec):  # a misspelt option would else look like a camera that never comes
+        check_camera(spec)
+        return spec
+    path = _path(spec, folder)
+    open_file(str(path)).close()
+    return str(path.absolute())
+
+
+def _path(name: str, folder: Path) -> Path:
+    if re.search("[\x00-\x1f]", name):
+        raise ActspotError("Put a path that has backslashes in single quotes.")
+    return folder / (Path.home() / name[2:] if name[:2] in ("~/", "~\\") else name)
+
+
+def _file(name: str, folder: Path) -> Path | None:
+    if name and not _path(name, folder).is_file():
+        raise ActspotError(f"There is no file {_path(name, folder)}. Paths are relative to the configuration's folder.")
+    return _path(name, folder).absolute() if name else None
+
+
+def _actions(key: str, names: Collection[Any], known: Collection[str]) -> tuple[str, ...]:
+    for name in names:
+        if not isinstance(name, str) or name not in known:
+            raise ActspotError(f"{key}: {name!r} is not one of the actions in use. {suggestion(str(name), known)}")
+    return tuple(dict.fromkeys(names))
+
+
+def _one_of(key: str, value: object, choices: Collection[object]) -> None:
+    if value not in choices:
+        raise ActspotError(f"{key}: it must be one of {', '.join(map(str, choices))}, not {value!r}.")
+
+
+def _within(key: str, value: float, least: float, most: float) -> None:
+    if not least <= value <= most:
+        raise ActspotError(f"{key}: it must be from {least} to {most}, not {value}.")
+
+
+def _recognition(table: TomlTable, enabled: Collection[str]) -> Settings:
+    zone = table["zone"]
+    if len(zone) not in (0, 4) or any(type(edge) not in (int, float) for edge in zone):
+        raise ActspotError("recognition.zone: it must be four numbers, such as [0.3, 0, 0.7, 1].")
+    settings = Settings(frozenset(enabled))
+    values: TomlTable = table | {"zone": Box(*zone) if zone else None, "max_distance": table["max_distance"] or None}
+    for name, value in values.items():
+        with blaming(f"recognition.{name}"):
+            settings = replace(settings, **{name: value})
+    return settings
+
+
+def _game(table: TomlTable, enabled: tuple[str, ...], chosen: bool) -> GameRules:
+    _within("game.rounds", table["rounds"], 0, 50)
+    _within("game.seconds", table["seconds"], 3, 120)
+    _within("game.starts_after", table["starts_after"], 0, 3600)
+    safe = tuple(name for name in enabled if chosen or name not in NOT_ASKED)
+    start = table["start_action"]
+    if start == read_settings(None)["game"]["start_action"] and start not in enabled:
+        start = ""  # choosing other actions, or another model, is no mistake
+    _actions("game.start_action", [start] if start else [], enabled)
+    if table["rounds"] and not start and not table["starts_after"]:
+        raise ActspotError("game.starts_after: it is 0 and no start_action is in use, so no game could ever start.")
+    asked = _actions("game.actions", table["actions"], enabled) or safe
+    return GameRules(table["rounds"], table["seconds"], asked, start, table["starts_after"])
+
+
+def _screen(table: TomlTable, folder: Path) -> ScreenSettings:
+    _within("screen.number", table["number"], 0, 16)
+    _one_of("screen.orientation", table["orientation"], ("auto", "landscape", "portrait"))
+    _one_of("screen.rotate", table["rotate"], _TURNS)
+    with blaming("screen.logo"):
+        logo = _file(table["logo"], folder)
+    return ScreenSettings(table["number"], table["orientation"], table["rotate"], logo, table["font"])
+
+
+def _colors(table: TomlTable) -> TomlTable:
+    for name, value in table.items():
+        if not re.fullmatch(r"#([0-9a-fA-F]{3}){1,2}", value):
+            raise ActspotError(f'colors.{name}: it must be #rrggbb, such as "#ff7a3c", not {value!r}.')
+    return table
+
+
+def _triggers(table: TomlTable, enabled: Collection[str]) -> TriggerSettings:
+    if not all(isinstance(origin, str) for origin in table["origins"]):
+        raise ActspotError('triggers.origins: it must be a list of sites, such as ["https://example.org"].')
+    for key in ("osc", "websocket", "origins"):
+        with blaming(f"triggers.{key}"):
+            TriggerSettings(**{key: table[key]}).check()
+    for action in _actions("triggers.keys", table["keys"], enabled):
+        with blaming(f"triggers.keys.{action}"):
+            TriggerSettings(keys={action: table["keys"][action]}).check()
+    return TriggerSettings(table["osc"] or None, table["websocket"] or None, tuple(table["origins"]), table["keys"])
+
+
+def _texts(table: TomlTable) -> TomlTable:
+    for name, default in read_settings(None)["text"].items():
+        offered = PLACEHOLDER.findall(default)
+        if unknown := [word for word in PLACEHOLDER.findall(table[name]) if word not in offered]:
+            choice = " and ".join(f"{{{word}}}" for word in offered) or "nothing in braces"
+            raise ActspotError(f"text.{name}: {{{unknown[0]}}} cannot be filled in. This text takes {choice}.")
+    return table

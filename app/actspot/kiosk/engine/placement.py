@@ -1,0 +1,63 @@
+"""Where people stand, and what the camera's view of them allows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from actspot.core.actions import Action
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import ANKLES, HEAD, HIPS, KNEES, SHOULDERS
+from actspot.desktop.presenters.advice import NEAREST, WIDEST_SHOULDERS
+from actspot.kiosk.engine.view import KioskBody, Step
+
+FARTHEST = 4.2  # metres
+_SMALLEST_TRUNK = 0.11  # of the image's height, where there is no depth
+_WIDEST_OFFSET = 0.4  # image heights from the middle: the screen crops a wide image to little more
+_EDGE = 0.14  # of the image's width, which an outstretched arm needs
+_MEMORY = 1.0  # seconds over which a joint's visibility is averaged
+_MOSTLY = 0.8
+
+
+def position_of(body: KioskBody) -> float:
+    return float(body.pose.points[SHOULDERS, 0].mean())
+
+
+def trunk_of(body: KioskBody) -> float:
+    return float(abs((body.pose.points[HIPS, 1] - body.pose.points[SHOULDERS, 1]).mean()))
+
+
+def step_for(body: KioskBody, aspect: float, centre: float) -> Step | None:
+    """None if they are well placed. The screen is a mirror, so the image's left is the screen's right."""
+    pose, place = body.pose, position_of(body)
+    shoulders = float(np.ptp(pose.points[SHOULDERS, 0]))
+    too_wide = shoulders > WIDEST_SHOULDERS and not pose.visible[KNEES].any()
+    if (body.distance or np.inf) < NEAREST or pose.points[HEAD, 1] < 0.04 or too_wide:
+        return "step_back"
+    reach = _WIDEST_OFFSET / aspect
+    left, right = min(max(centre - reach, _EDGE), centre), max(min(centre + reach, 1 - _EDGE), centre)
+    if not left <= place <= right:
+        return "step_left" if place < left else "step_right"
+    too_far = body.distance > FARTHEST if body.distance else trunk_of(body) < _SMALLEST_TRUNK
+    return "step_closer" if too_far else None
+
+
+class JointVisibility:
+    """Which joints of each person have lately been in view."""
+
+    def __init__(self) -> None:
+        self._shares: dict[int, Floats] = {}
+
+    def update(self, bodies: Sequence[KioskBody], seconds: float) -> None:
+        for body in bodies:
+            seen = (body.pose.visible & (body.pose.points[:, 1] <= 1)).astype(np.float32)
+            shares = self._shares.setdefault(body.id, seen)
+            shares += (seen - shares) * min(seconds / _MEMORY, 1)
+
+    def forget(self, person: int) -> None:
+        self._shares.pop(person, None)
+
+    def allow(self, action: Action, people: Sequence[int]) -> bool:
+        """Hands come into view when they are raised, so only legs are asked about."""
+        needed = [KNEES] * action.needs_legs + [ANKLES] * bool(set(ANKLES) & set(action.joints))
+        known = [self._shares[person] for person in people if person in self._shares]
+        return all(shares[pair].max() > _MOSTLY for shares in known for pair in needed)

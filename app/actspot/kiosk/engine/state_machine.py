@@ -1,0 +1,169 @@
+"""Decides what the kiosk shows, from who is there and what they do. It goes by the source's clock alone."""
+
+import random
+from collections.abc import Sequence
+from math import inf
+
+from actspot.core.records import Event, Message
+from actspot.kiosk.engine.config import KioskConfig
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.game import ABSENCE, Game
+from actspot.kiosk.engine.placement import JointVisibility, step_for, trunk_of
+from actspot.kiosk.engine.view import KioskBody, KioskView, Phase, Step
+
+SECONDS: dict[Phase, float] = {"greet": 2.0, "ready": 3.0, "verdict": 1.8, "result": 7.0}
+_PATIENCE, _RELIEF = 1.2, 0.4  # seconds for which advice must hold before it is given, and be moot before it goes
+_GIVE_UP = 12.0  # seconds of guidance after which someone plays where they are: the camera may be placed badly
+_VISIT = 2.0  # seconds in view that make a visitor
+
+
+class KioskStateMachine:
+    def __init__(
+        self, config: KioskConfig, counts: DailyCounts, aspect: float, chance: random.Random | None = None
+    ) -> None:
+        self._config, self._counts, self._aspect = config, counts, aspect
+        zone = config.recognition.zone
+        self._centre = (zone.left + zone.right) / 2 if zone else 0.5
+        self._chance = chance or random.Random()
+        self._phase: Phase = "attract"
+        self._now = self._began = self._advice_since = 0.0
+        self._last_seen = -inf
+        self._arrivals: dict[int, float] = {}  # infinite once counted
+        self._joint_visibility = JointVisibility()
+        self._advice: Step | None = None
+        self._step: Step | None = None
+        self._lenient = self._new_best = self._eager = False
+        self._game = Game(self._chance)
+
+    def see(self, time: float, everyone: Sequence[KioskBody], messages: Sequence[Message]) -> KioskView:
+        """People outside the zone are drawn, and otherwise ignored."""
+        bodies = [body for body in everyone if body.attended]
+        self._joint_visibility.update(bodies, time - self._now)
+        self._now = time
+        events = [message.event for message in messages if message.kind == "detected" and message.event]
+        self._count(bodies, messages, events)
+        placed = self._well_placed(bodies)
+        self._eager |= bool(events) or self._phase == "greet"  # one who only stands there is offered one game
+        self._last_seen = time if bodies else self._last_seen
+        if self._playing:
+            self._play(bodies, placed, events)
+        elif time - self._last_seen >= ABSENCE:
+            self._reset()
+        else:
+            self._host(placed, events)
+        game, asking = self._game, self._phase in ("round", "verdict")
+        offer = self._start_action(placed) if self._phase == "mirror" else None
+        return KioskView(
+            self._phase,
+            time,
+            time - self._began,
+            self._remaining,
+            action=game.asked[-1] if asking else offer,
+            step=self._step if self._phase == "guide" else None,
+            round=len(game.asked),
+            players=tuple(game.players) if self._playing else (),
+            best=self._counts.best,
+            new_best=self._new_best and self._phase == "result",
+            bodies=tuple(everyone),
+            centre=self._centre,
+            aspect=self._aspect,
+        )
+
+    @property
+    def _playing(self) -> bool:
+        return self._phase in ("ready", "round", "verdict", "result")
+
+    @property
+    def _remaining(self) -> float | None:
+        seconds = self._config.game.seconds if self._phase == "round" else SECONDS.get(self._phase)
+        return None if seconds is None else max(self._began + seconds - self._now, 0)
+
+    def _enter(self, phase: Phase) -> None:
+        self._phase, self._began = phase, self._now
+
+    def _reset(self) -> None:
+        if self._phase != "attract":
+            self._enter("attract")
+            self._lenient, self._step, self._last_seen = False, None, -inf
+
+    def _count(self, bodies: Sequence[KioskBody], messages: Sequence[Message], events: Sequence[Event]) -> None:
+        for body in bodies:
+            if self._now - self._arrivals.setdefault(body.id, self._now) >= _VISIT:
+                self._arrivals[body.id] = inf
+                self._counts.add("visitors")
+        for event in events:
+            self._counts.add_action(event.action)
+        for message in messages:
+            if message.kind == "left":
+                self._arrivals.pop(message.person, None)
+                self._joint_visibility.forget(message.person)
+
+    def _well_placed(self, bodies: Sequence[KioskBody]) -> list[KioskBody]:
+        """If nobody is, the nearest is given advice."""
+        steps = {body.id: step_for(body, self._aspect, self._centre) for body in bodies}
+        placed = [body for body in bodies if not steps[body.id]]
+        placed = placed or list(bodies if self._lenient else ())
+        if bodies:
+            advice = None if placed else steps[max(bodies, key=trunk_of).id]
+            if advice != self._advice:
+                self._advice, self._advice_since = advice, self._now
+            if self._now - self._advice_since >= (_PATIENCE if advice else _RELIEF):
+                self._step = advice
+        return placed
+
+    def _host(self, placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
+        elapsed = self._now - self._began
+        if self._phase == "attract":
+            self._enter("greet")
+        elif self._phase != "greet" or self._remaining == 0:
+            phase: Phase = "guide" if self._step else "mirror"
+            if phase != self._phase:
+                self._enter(phase)
+            elif phase == "guide":
+                self._lenient |= elapsed >= _GIVE_UP
+        if self._phase in ("greet", "mirror") and placed and self._askable([body.id for body in placed]):
+            start, people = self._start_action(placed), {body.id for body in placed}
+            waited = 0 < self._config.game.starts_after <= self._now - self._began and self._phase == "mirror"
+            if (waited and self._eager) or any(event.action == start and event.person in people for event in events):
+                self._game = Game(self._chance)
+                self._game.seat(placed, self._now)
+                self._eager = False
+                self._enter("ready")
+
+    def _start_action(self, placed: Sequence[KioskBody]) -> str | None:
+        name, people = self._config.game.start_action, [body.id for body in placed]
+        possible = name and self._askable(people) and self._joint_visibility.allow(self._config.actions[name], people)
+        return name if possible else None
+
+    def _askable(self, people: Sequence[int]) -> list[str]:
+        names = self._config.game.actions if self._config.game.rounds else ()
+        return [name for name in names if self._joint_visibility.allow(self._config.actions[name], people)]
+
+    def _play(self, bodies: Sequence[KioskBody], placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
+        game, rules = self._game, self._config.game
+        game.follow(bodies, self._now)
+        present = game.present(self._now)
+        if self._phase == "ready" and len(placed) > len(present):  # a friend may still join
+            game.seat(placed, self._now)
+        elif not present:
+            self._reset()
+        elif self._phase == "round":
+            for event in events:
+                game.hear(event.person, event.action, self._now, (self._remaining or 0) / rules.seconds)
+            if self._remaining == 0 or all(player.gained for player in game.present(self._now)):
+                self._enter("verdict")
+        elif self._remaining == 0:
+            self._go_on(bodies, [player.person for player in present])
+
+    def _go_on(self, bodies: Sequence[KioskBody], people: Sequence[int]) -> None:
+        game, allowed = self._game, self._askable(people)
+        if self._phase == "result" or not (allowed or game.asked):
+            self._enter("mirror")
+        elif allowed and len(game.asked) < self._config.game.rounds:
+            if not game.asked:
+                self._counts.add("games_started")
+            game.ask(allowed, [body.action for body in bodies if body.id in people])
+            self._enter("round")
+        else:
+            self._new_best = self._counts.finish_game(max(player.score for player in game.players))
+            self._enter("result")

@@ -1,0 +1,210 @@
+"""The worker's process: from a source to views."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from actspot.core.compiling import compiling
+from actspot.core.errors import ActspotError
+from actspot.core.records import Message
+from actspot.core.settings import Settings
+from actspot.desktop.presenters.scene import COMPILING
+from actspot.kiosk.engine.bodies import BodyProjector
+from actspot.kiosk.engine.child_process import LOADING, ParentConnection
+from actspot.kiosk.engine.config import KioskConfig
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.state_machine import KioskStateMachine
+from actspot.kiosk.engine.view import KioskView
+from actspot.kiosk.engine.visitors import SimulatedVisitors
+from actspot.model.file import Model, load_model
+from actspot.pipeline.loop import Pipeline
+from actspot.sources.base import Source
+from actspot.sources.cameras.discovery import find_cameras
+from actspot.sources.opening import is_camera, open_source
+from actspot.sources.paced import PacedSource
+from actspot.tracking.pose.landmarker import has_mediapipe
+
+_PULSE = 0.25  # seconds
+_RETRY = 0.5  # seconds between tries at a missing camera
+_SEARCH = 3.0  # seconds between searches for a camera, while the demo stands in for one
+_STUCK = 12.0  # seconds after which a camera that is there, but does not start, needs a fresh process
+_LONGEST_PREPARATION = 5 * LOADING  # it may have to fetch the pose weights
+
+log = logging.getLogger("actspot")
+
+
+@dataclass(frozen=True)
+class KioskSource:
+    """An open source."""
+
+    source: Source
+    stand_in: Literal["demo", "recording"] | None = None
+    watch: Callable[[KioskView], None] = lambda _: None  # simulated people look at the screen
+
+
+def open_kiosk_source(config: KioskConfig) -> KioskSource:
+    if config.source in ("", "demo"):
+        visitors = SimulatedVisitors(config.actions)
+        return KioskSource(PacedSource(visitors), "demo", visitors.watch)
+    source = open_source(config.source, mirrored=config.mirrored, rotate=config.rotate)
+    return KioskSource(source) if source.info.live else KioskSource(PacedSource(source, loop=True), "recording")
+
+
+def views(
+    config: KioskConfig, feed: KioskSource, pipeline: Pipeline, counts: DailyCounts, cancel: threading.Event
+) -> Iterator[KioskView]:
+    projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.model).streams)
+    state_machine = KioskStateMachine(config, counts, projector.aspect)
+    announced: set[int] = set()
+    for result in pipeline.run(feed.source, cancel):
+        # After an unplugging the trackers still wait for whoever was there. Only those who are seen again have entered.
+        newcomers = [person.id for person in result.people if person.id not in announced]
+        announced.update(newcomers)
+        messages = (
+            *(Message("entered", result.frame.time, person) for person in newcomers),
+            *(each for each in result.messages if each.kind != "entered" and each.person in announced),
+        )
+        announced -= {message.person for message in messages if message.kind == "left"}
+        view = state_machine.see(result.frame.time, projector.bodies(result), messages)
+        feed.watch(view)
+        image = projector.image(result.frame) if view.phase != "attract" else None
+        yield replace(view, image=image, in_depth=projector.in_depth, stand_in=feed.stand_in, messages=messages)
+
+
+class KioskWorker:
+    def __init__(
+        self, parent: ParentConnection, config: KioskConfig, folder: Path, opener: Callable[[KioskConfig], KioskSource]
+    ) -> None:
+        self._parent, self._config, self._folder, self._opener = parent, config, folder, opener
+        self._feed: KioskSource | None = None
+        self._interrupt = threading.Event()
+        self._excuse: tuple[KioskView, float] | None = None  # what to show in place of images, and until when
+
+    def run(self) -> None:
+        """Loads what is slow to load, and then waits to be given a source."""
+        parent = self._parent
+        _warm_up(self._tell_of_compiling)
+        if not parent.ordered.is_set() and self._config.source != "demo" and has_mediapipe():
+            _load_mediapipe()
+        parent.ordered.wait()
+        self._config = replace(self._config, source=str(parent.order))
+        threading.Thread(target=self._pulse, name="actspot-pulse", daemon=True).start()
+        model = load_model(self._config.model)
+        while not parent.stopping.is_set() and (feed := self._open()):
+            counts = DailyCounts(None if feed.stand_in else self._folder / "counts")
+            with feed.source:
+                self._show(feed, model, counts)
+
+    def _tell_of_compiling(self) -> None:
+        if compiling() and self._parent.ordered.is_set():  # a spare is not listened to
+            self._parent.send(KioskView("starting", reason=COMPILING))
+
+    def _open(self) -> KioskSource | None:
+        waiting = KioskView("starting")
+        while not self._parent.stopping.is_set():
+            began = time.monotonic()
+            try:
+                with self._excused(waiting, LOADING):
+                    self._find_camera()
+                    return self._opener(self._config)
+            except ActspotError as error:
+                if not is_camera(self._config.source):
+                    raise
+                if waiting.reason != str(error):
+                    log.warning("Waiting for the camera. %s", error)
+                waiting = KioskView("waiting", reason=str(error))
+                self._parent.send(waiting)
+                if time.monotonic() - began > _STUCK:
+                    break
+                self._parent.stopping.wait(_RETRY)
+        return None
+
+    def _find_camera(self) -> bool:
+        """The first that turns up is this kiosk's camera from then on, even for the workers that follow."""
+        if self._config.source or not (cameras := find_cameras()):
+            return False
+        log.info("Using %s (%s).", cameras[0].spec, cameras[0].name)
+        self._config = replace(self._config, source=cameras[0].spec)
+        self._parent.send(cameras[0].spec)
+        return True
+
+    def _camera_is_listed(self) -> bool:
+        which = self._config.source.partition(",")[0]
+        return any(which in (camera.spec, camera.spec.partition(":")[0]) for camera in find_cameras())
+
+    def _show(self, feed: KioskSource, model: Model, counts: DailyCounts) -> None:
+        """Until the demo gives way to a camera, or the kiosk stops. After an unplugging, the game starts afresh."""
+        config, source = self._config, feed.source
+        if config.recognition.max_distance and not source.info.depth:
+            raise ActspotError(
+                f"recognition.max_distance: it needs depth, and {source.info.name} has none. Use a zone."
+            )
+        self._feed = feed
+        with self._excused(KioskView("starting"), _LONGEST_PREPARATION):
+            pipeline = Pipeline(source.info, model, config.recognition, config.pose_model)
+        with pipeline:  # it outlives unpluggings, since MediaPipe does not give all its memory back
+            while True:
+                self._interrupt.clear()
+                if config is not self._config or self._parent.stopping.is_set():
+                    break
+                for view in views(config, feed, pipeline, counts, self._interrupt):
+                    if source.connected:
+                        self._parent.send(view)
+                if not self._interrupt.is_set():
+                    raise ActspotError(f"{source.info.name} holds no pictures. Choose another source.")
+                while not source.connected and not self._parent.stopping.wait(0.05):
+                    pass
+        self._feed = None
+
+    @contextmanager
+    def _excused(self, view: KioskView, seconds: float) -> Iterator[None]:
+        self._excuse = view, time.monotonic() + seconds
+        self._parent.send(view)
+        try:
+            yield
+        finally:
+            self._excuse = None
+
+    def _pulse(self) -> None:
+        """Speaks only while there is a good reason for no images. Any other silence gets this process replaced."""
+        searched = fine = time.monotonic()
+        while not self._parent.stopping.wait(_PULSE):
+            now, feed, excuse = time.monotonic(), self._feed, self._excuse
+            unplugged = feed is not None and not feed.source.connected
+            if unplugged:
+                self._interrupt.set()
+                self._parent.send(KioskView("waiting"))
+            elif excuse and now < excuse[1]:
+                self._parent.send(excuse[0])
+            elif compiling():
+                self._parent.send(None)
+            if feed and now - searched > _SEARCH:
+                searched = now
+                if self._find_camera():
+                    self._interrupt.set()
+                if not (unplugged and self._camera_is_listed()):
+                    fine = now
+                elif now - fine > _STUCK:
+                    log.warning("The camera is plugged in, but gives no pictures.")
+                    return
+        self._interrupt.set()
+
+
+def _warm_up(progress: Callable[[], None]) -> None:
+    """Compiles or loads the kernels now, and not while the first visitor waits."""
+    model = load_model()
+    visitors = SimulatedVisitors({action.name: action for action in model.actions}, pause=0)
+    with Pipeline(visitors.info, model, Settings()) as pipeline:
+        for _, frame in zip(range(30), visitors.frames(), strict=False):
+            progress()
+            pipeline.process(frame)
+
+
+def _load_mediapipe() -> None:
+    with suppress(ImportError, OSError):  # a source that needs it will say what is missing
+        from mediapipe.tasks.python import vision  # noqa: F401

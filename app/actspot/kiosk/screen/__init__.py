@@ -1,0 +1,1 @@
+"""Draws the kiosk's full-screen window."""

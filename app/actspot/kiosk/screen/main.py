@@ -1,0 +1,52 @@
+"""The screen's process."""
+
+import logging
+import sys
+from types import TracebackType
+
+from PySide6.QtCore import Qt, QTimer
+
+from actspot.core.errors import ActspotError
+from actspot.desktop.icons import app_icon
+from actspot.desktop.main import application
+from actspot.kiosk.engine.child_process import ParentConnection
+from actspot.kiosk.engine.supervisor import ScreenStatus
+from actspot.kiosk.engine.worker_supervisor import KioskLaunch, WorkerSupervisor
+from actspot.kiosk.screen.awake import keep_awake
+from actspot.kiosk.screen.window import KioskWindow
+
+_FRAME_MILLISECONDS = 33
+
+log = logging.getLogger("actspot")
+
+
+def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
+    app = application()
+    app.setWindowIcon(app_icon())
+    window = KioskWindow(job.config)
+
+    def give_up(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
+        """Qt would carry on with a screen that no longer draws."""
+        log.error("Unexpected error.", exc_info=error)
+        app.exit(1)
+
+    sys.excepthook = give_up
+    with WorkerSupervisor(job) as worker_supervisor:
+
+        def tick() -> None:
+            parent.send(ScreenStatus.PROVEN if worker_supervisor.proven else ScreenStatus.STARTING)
+            window.present(worker_supervisor.view)
+            if parent.stopping.is_set() or not worker_supervisor.alive:
+                app.exit(0)
+
+        timer = QTimer(window, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(tick)
+        timer.start()
+        window.dismissed.connect(lambda: parent.send(ScreenStatus.QUIT))
+        for change in (app.screenAdded, app.screenRemoved):
+            change.connect(window.take_screen, Qt.ConnectionType.QueuedConnection)
+        window.take_screen()
+        keep_awake(window)
+        app.exec()
+    if worker_supervisor.failure:
+        raise ActspotError(worker_supervisor.failure)

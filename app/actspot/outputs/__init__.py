@@ -1,1 +1,0 @@
-"""Where events go: files, rendered video and live triggers."""

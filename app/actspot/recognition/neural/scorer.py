@@ -1,0 +1,81 @@
+"""One person's scores, tick by tick, from whichever streams see them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import KNEES, SHOULDERS
+from actspot.features.joints import JointFeatures, ground_speed
+from actspot.recognition.neural.networks import Networks
+
+STREAMS = ("depth", "pose")
+_FASTEST_WALK = 2.3  # metres a second: beyond this people break into a run
+_PACE_TICKS = 5
+_EVIDENCE_TICKS = 15  # over which the EDMM network's view of what is under way is averaged
+
+
+@dataclass(frozen=True)
+class KeypointSequence:
+    """A person's joints in one stream, over one or more ticks."""
+
+    joints: Floats  # (ticks, 13, 3)
+    visible: NDArray[np.bool_]  # (ticks, 13)
+    edmm_logits: Floats | None = None  # (ticks, classes), where the joints come from the EDMM network
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One row a tick."""
+
+    probabilities: Floats  # "none" first
+    timing: Floats  # seconds since the action started, and until it ends
+    streams: Floats  # 1 where each of STREAMS saw the person
+    legs: NDArray[np.bool_]  # whether a knee was in view
+    branch_logits: Floats  # what the fusion head was given
+
+
+class Scorer:
+    def __init__(self, networks: Networks, *, skeletons: bool = False) -> None:
+        """With `skeletons`, the pose stream is in space, as a data set measured it, and not in the image plane."""
+        self._networks = networks
+        self._features = [JointFeatures(spatial=True), JointFeatures(spatial=skeletons)]
+        self._evidence = np.zeros(networks.classes, np.float32)
+        self._pace = 0.0
+        self._states = [networks.initial_state(), networks.initial_state()]
+
+    def push(self, depth: KeypointSequence | None, pose: KeypointSequence | None, ticks: int = 1) -> Scores:
+        logits = np.zeros((ticks, 3, self._networks.classes), np.float32)
+        timings, streams = np.zeros((ticks, 2, 2), np.float32), np.zeros((ticks, 2), np.float32)
+        legs, steps = np.zeros(ticks, np.bool_), np.zeros(ticks)
+        for index, keypoints in enumerate((depth, pose)):
+            if keypoints is None:
+                continue
+            features = self._features[index].push(keypoints.joints, keypoints.visible)
+            logits[:, 1 + index], timings[:, index], self._states[index] = self._networks.run_joints(
+                features, self._states[index]
+            )
+            streams[:, index] = keypoints.visible[:, SHOULDERS].any(1)
+            steps = np.maximum(steps, ground_speed(features))
+            legs |= keypoints.visible[:, KNEES].any(1)
+        if depth is not None and depth.edmm_logits is not None:
+            for tick, now in enumerate(np.exp(depth.edmm_logits - depth.edmm_logits.max(1, keepdims=True))):
+                self._evidence += (now / now.sum() - self._evidence) / _EVIDENCE_TICKS
+                logits[tick, 0] = np.log(self._evidence + 1e-3)
+        probabilities = self._networks.fuse(logits, streams)
+        self._no_walking_at_a_run(probabilities, steps)
+        # A branch's timing only means something while that branch sees an action.
+        sureness = streams * (1e-3 + 0.5 + 0.5 * np.tanh((logits[:, 1:, 1:].max(2) - logits[:, 1:, 0]) / 2))
+        timing = (timings * sureness[..., None]).sum(1) / (sureness.sum(1, keepdims=True) + 1e-9)
+        return Scores(probabilities, timing, streams, legs, logits)
+
+    def _no_walking_at_a_run(self, probabilities: Floats, steps: Floats) -> None:
+        """A runner's legs are a blur, in which MediaPipe finds a walk. Their speed tells them apart."""
+        walk, jog = map(self._networks.class_of.get, ("walk", "jog"))
+        for row, step in zip(probabilities, steps, strict=True):
+            if step > 1e-3:  # someone who has just run out of view has not slowed down
+                self._pace += (step * TICK_RATE - self._pace) / _PACE_TICKS
+            if walk and jog and self._pace > _FASTEST_WALK:
+                row[walk], row[jog] = 0, row[walk] + row[jog]

@@ -1,0 +1,133 @@
+"""Cuts one person's stream into clips like those that a paper's classifier learnt from, and makes events of them.
+
+Such a classifier names whatever it is shown, so it is shown nothing of a person at rest. A window opens when they
+move, and is judged when they stop. Once it is as long as the training clips, it slides and is judged twice a second.
+"""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.skeleton import KNEES, SHOULDERS
+from actspot.model.takes import KeypointTrack
+from actspot.recognition.neural.detector import Detection
+from actspot.recognition.neural.scorer import KeypointSequence
+from actspot.recognition.papers.classifier import ClipClassifier
+from actspot.recognition.taught.postures import postures, speeds
+
+_MOVING = 0.3  # metres a second, of the fastest joint
+_LEAST_REACH = 0.2  # metres that some joint must cover
+# In ticks. The data sets' clips have about as much rest before and after their action.
+_LEAD, _REST = 4, 7
+_SPEED_TICKS, _STRIDE = 6, 8
+_SHORTEST = 0.4  # seconds
+_FADE = 0.9  # of the scores that are shown, at each tick
+
+
+class _Tick(NamedTuple):
+    time: float
+    joints: Floats
+    visible: NDArray[np.bool_]
+    silhouette: Floats | None
+
+
+class WindowDetector:
+    def __init__(self, clip_classifier: ClipClassifier) -> None:
+        self._clip_classifier = clip_classifier
+        self._longest = max(round(clip_classifier.classifier.longest * TICK_RATE), _LEAD + _STRIDE)
+        self._ticks: deque[_Tick] = deque(maxlen=self._longest + _REST)
+        self._stream: str | None = None
+        self._start: float | None = None  # of the movement that has no name yet
+        self._last_moved = self._last_judged = -np.inf
+        self._threshold = 1.0
+        self._bout: Detection | None = None
+        self.scores = np.zeros(len(clip_classifier.actions), np.float32)
+
+    def push(
+        self,
+        times: NDArray[np.float64],
+        depth: KeypointSequence | None,
+        pose: KeypointSequence | None,
+        silhouette: Floats | None,
+        threshold: float,
+    ) -> Iterator[Detection]:
+        """Yields a spot when it is detected, and again when it is `over`."""
+        self._threshold = threshold
+        usable = {"depth": depth} if self._clip_classifier.classifier.needs_depth else {"pose": pose, "depth": depth}
+        for row, time in enumerate(map(float, times)):
+            self.scores = self.scores * np.float32(_FADE)
+            seen = {name: each for name, each in usable.items() if each and each.visible[row, SHOULDERS].any()}
+            if self._stream not in seen:  # the two streams' joints cannot be mixed in one window
+                yield from self.finish()
+                self._stream = next(iter(seen), None)
+            if self._stream:
+                keypoints = seen[self._stream]
+                self._ticks.append(_Tick(time, keypoints.joints[row], keypoints.visible[row], silhouette))
+                yield from self._step(time)
+
+    def finish(self) -> Iterator[Detection]:
+        yield from self._end_movement()
+        self._ticks.clear()
+
+    def _step(self, time: float) -> Iterator[Detection]:
+        if speeds(postures(_track(list(self._ticks)[-_SPEED_TICKS:])))[-2:].max() > _MOVING:
+            self._last_moved = time
+            if self._start is None:
+                self._start = max(time - 2 / TICK_RATE, self._ticks[0].time)
+        if self._start is None:
+            return
+        if self._bout:
+            self._bout.end = self._last_moved
+        if round((time - self._last_moved) * TICK_RATE) >= _REST:
+            yield from self._end_movement()
+        elif (
+            time == self._last_moved
+            and (time - self._start) * TICK_RATE >= self._longest - _LEAD
+            and (time - self._last_judged) * TICK_RATE >= _STRIDE
+        ):
+            yield from self._name_window(self._start, self._longest)
+
+    def _end_movement(self) -> Iterator[Detection]:
+        if self._start is not None and not self._bout and self._last_moved - self._start >= _SHORTEST:
+            yield from self._name_window(self._start, len(self._ticks))
+        yield from self._end_bout()
+        self._start = None
+
+    def _name_window(self, start: float, max_ticks: int) -> Iterator[Detection]:
+        window = [tick for tick in self._ticks if tick.time >= start - _LEAD / TICK_RATE][-max_ticks:]
+        track, now = _track(window), window[-1].time
+        self._last_judged = now
+        if np.ptp(postures(track), axis=0).max() < _LEAST_REACH:
+            return
+        self.scores = self._clip_classifier.of_movement(
+            track, [t.silhouette for t in window if t.silhouette is not None]
+        )
+        best = int(self.scores.argmax())
+        action, confidence = self._clip_classifier.actions[best], float(self.scores[best])
+        if self._bout and self._bout.index == best:
+            self._bout.confidence = max(self._bout.confidence, confidence)
+        elif self._bout:
+            if confidence >= self._threshold:  # the window still holds much of the bout, so a new one starts
+                yield from self._end_bout()
+                self._start = None
+        elif confidence >= self._threshold and (not action.needs_legs or track.visible[:, KNEES].any(1).mean() >= 0.5):
+            start, streams = max(start, window[0].time), (str(self._stream),)
+            self._bout = Detection(action, best, start, self._last_moved, now, confidence, streams, now)
+            yield self._bout
+            if not action.cyclic:
+                yield from self._end_bout()
+                self._start = None
+
+    def _end_bout(self) -> Iterator[Detection]:
+        if detection := self._bout:
+            detection.over, self._bout = True, None
+            yield detection
+
+
+def _track(ticks: Sequence[_Tick]) -> KeypointTrack:
+    return KeypointTrack(np.array([tick.joints for tick in ticks]), np.array([tick.visible for tick in ticks]))

@@ -1,0 +1,94 @@
+"""An annotated H.264 video of a run, which any player or browser shows."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace
+
+from actspot.core.errors import ActspotError
+from actspot.core.records import Color, FrameResult
+from actspot.core.system_libraries import check_opencv
+from actspot.events.frame_file import FrameFile
+from actspot.render.depth_colors import colorize_depth
+from actspot.sources.base import SourceInfo
+
+LONG_SIDE = (640, 1920)  # smaller images are enlarged so that labels can be read; larger ones encode too slowly
+MARK = "Annotated by actspot"
+_MILLISECOND = Fraction(1, 1000)
+_BT601 = 6  # FFmpeg's number for the matrix that is used below; players guess another for large images
+
+
+class VideoRenderer(FrameFile):
+    """Draws on the colour image if the source has one, else on depth. Frames keep their own times."""
+
+    def __init__(self, path: Path, info: SourceInfo, complete: Callable[[], bool] = lambda: True) -> None:
+        super().__init__(path, complete)
+        check_opencv()
+        check_render_target(path)
+        if not (stream := info.color or info.depth):
+            raise ActspotError(f"{info.name} has no pictures to render.")
+        long_side = max(stream.width, stream.height)
+        scale = float(np.clip(long_side, *LONG_SIDE)) / long_side
+        # H.264 takes even sizes only.
+        self._width, self._height = (max(2, round(side * scale / 2) * 2) for side in (stream.width, stream.height))
+        self._rate = Fraction(stream.fps or 30).limit_denominator(1001)
+        self._info = info
+        self._written = -1
+
+    def _open(self, draft: Path) -> None:
+        options = {"movflags": "+faststart", "video_track_timescale": "1000"}  # a finer one overflows in a long gap
+        self._file = av.open(f"file:{draft}", "w", format="mp4", options=options)
+        self._file.metadata["comment"] = MARK
+        self._stream = self._file.add_stream("libx264", self._rate, {"preset": "veryfast", "crf": "22"})
+        self._stream.width, self._stream.height, self._stream.pix_fmt = self._width, self._height, "yuv420p"
+        self._stream.codec_context.time_base = _MILLISECOND
+        self._stream.codec_context.colorspace = _BT601
+        self._file.start_encoding()
+
+    def _write(self, result: FrameResult) -> None:
+        if (image := self._annotated(result)) is None:
+            return
+        frame = av.VideoFrame.from_ndarray(image, format="rgb24").reformat(
+            format="yuv420p", dst_colorspace=Colorspace.ITU601, dst_color_range=ColorRange.MPEG
+        )
+        self._written = max(self._written + 1, round(result.frame.time * 1000))
+        frame.pts, frame.time_base = self._written, _MILLISECOND
+        self._file.mux(self._stream.encode(frame))
+
+    def _close(self) -> None:
+        with self._file:
+            self._file.mux(self._stream.encode(None))
+
+    def _annotated(self, result: FrameResult) -> Color | None:
+        import cv2  # only once its system libraries are known to be there
+
+        from actspot.render.annotate import draw_caption, draw_person
+
+        frame, in_color = result.frame, self._info.color is not None
+        source = frame.color if in_color else None if frame.depth is None else colorize_depth(frame.depth)
+        if source is None:
+            return None
+        image = np.asarray(cv2.resize(source, (self._width, self._height)), np.uint8)  # a copy, at any size
+        for person in result.people:
+            draw_person(image, person, person.pose if in_color else person.depth_pose)
+        draw_caption(image, f"{frame.time:.1f} s" + ("  Simulated demo" if self._info.kind == "demo" else ""))
+        return image
+
+
+def check_render_target(path: Path) -> None:
+    """`--render *.mp4` names a recording as the output, so only our own videos are ever replaced."""
+    if path.suffix.lower() != ".mp4":
+        raise ActspotError(f"Cannot render to {path}. End its name in .mp4.")
+    if path.is_file() and path.stat().st_size and not is_rendered(path):
+        raise ActspotError(f"Will not replace {path}, which actspot did not render. Choose another name.")
+
+
+def is_rendered(path: Path) -> bool:
+    try:
+        with av.open(f"file:{path}", format="mp4") as video:
+            return video.metadata.get("comment") == MARK
+    except av.FFmpegError:
+        return False

@@ -1,0 +1,1 @@
+"""Matroska recordings of depth cameras: reading them, and writing our own."""

@@ -1,0 +1,1 @@
+"""Ordinary video files."""

@@ -1,0 +1,74 @@
+"""Videos whose clock is reset midway, as when files are joined. FFmpeg's duration and seeking are then wrong."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple, cast
+
+import av
+from av.container import InputContainer
+from av.format import Flags
+from av.video.stream import VideoStream
+
+from actspot.sources.timing import LONGEST_GAP, TimestampRepairer
+
+_QUICK_TO_READ = 64 << 20  # bytes
+_SAMPLES = 64  # places at which a larger file's clock is read
+_REORDERING = 17  # frame periods by which a codec may store an image early
+
+
+class SeekPoint(NamedTuple):
+    """Where decoding can start."""
+
+    packet: int  # counted from the start of the stream
+    shift: float  # seconds to add to the stamps there
+    time: float  # once they are added
+
+
+@dataclass(frozen=True)
+class RepairedClock:
+    entries: list[SeekPoint]
+    end: float  # of the last image
+
+    def entry_before(self, time: float) -> SeekPoint:
+        """Not the very latest, after which there may be images that refer to earlier ones."""
+        return self.entries[max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 2, 0)]
+
+
+def may_be_reset(container: InputContainer, stream: VideoStream) -> bool:
+    """Whether the file is worth reading through to find out. This moves the container."""
+    if (container.duration or 0) / av.time_base > LONGEST_GAP:
+        return True
+    if container.format.name.split(",")[0] in ("mov", "avi"):  # these store steps, which are never negative
+        return False
+    if (size := container.size or 0) <= _QUICK_TO_READ:
+        return True
+    stamps = []
+    if container.format.flags & cast(int, Flags.ts_discont.value):
+        with suppress(av.FFmpegError):
+            for sample in range(_SAMPLES + 1):
+                container.seek((size - (1 << 20)) * sample // _SAMPLES, unsupported_byte_offset=True)
+                stamps.append(next((packet.dts for packet in container.demux(stream) if packet.dts is not None), None))
+    found = [stamp for stamp in stamps if stamp is not None]
+    return found != sorted(found)
+
+
+def repair_clock(packets: Iterable["av.Packet[Any]"], tick: float, period: float) -> RepairedClock | None:
+    """The times that `timing.steadied` will give these packets' images, or None if it will leave them alone."""
+    stamps: list[float] = []  # in the order of showing
+    keys = [0]
+    for number, packet in enumerate(packets):
+        if packet.is_keyframe and number:
+            keys.append(number)
+        stamp = packet.pts * tick if packet.pts is not None else (max(stamps[-_REORDERING:], default=0) + period)
+        place = number
+        while place > keys[-1] and 0 < stamps[place - 1] - stamp < _REORDERING * period:
+            place -= 1
+        stamps.insert(place, stamp)
+    times = list(map(TimestampRepairer(period).repair, stamps, [*stamps[1:], None]))
+    shifts = [time - stamp for time, stamp in zip(times, stamps, strict=True)]
+    if all(abs(shift) <= 2 * period for shift in shifts):
+        return None
+    sound = [key for key in keys if not key or abs(shifts[key] - shifts[min(key + 1, len(shifts) - 1)]) < 1e-6]
+    return RepairedClock([SeekPoint(key, shifts[key], times[key]) for key in sound], times[-1] + period)

@@ -1,0 +1,146 @@
+"""Ordinary video, upright and with square pixels."""
+
+import struct
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice, pairwise
+from pathlib import Path
+from typing import Any
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+from av.video.stream import VideoStream
+
+from actspot.core.errors import ActspotError
+from actspot.core.records import Color, Frame
+from actspot.sources.base import SourceInfo, StreamInfo
+from actspot.sources.containers import decode, open_container, packets
+from actspot.sources.decoding import RgbConverter
+from actspot.sources.files import FileSource, no_frames
+from actspot.sources.limits import MAX_PIXELS, check_size
+from actspot.sources.mkv.clusters import is_finished
+from actspot.sources.notices import UNFINISHED
+from actspot.sources.orientation import Orientation
+from actspot.sources.timing import usable_rate, with_repaired_times
+from actspot.sources.video.clock import RepairedClock, SeekPoint, may_be_reset, repair_clock
+
+
+class VideoSource(FileSource):
+    def __init__(self, path: Path, name: str, container: InputContainer) -> None:
+        super().__init__(path, name)
+        stream = self._choose_stream(container)
+        self._index = stream.index
+        first = next(self._images(container, stream), None)
+        if first is None:
+            raise no_frames(name)
+        self._origin = float((first.pts or 0) * (stream.time_base or 0))
+        self._stamped = first.pts is not None
+        self._fps = usable_rate(float((self._stamped and stream.average_rate) or stream.guessed_rate or 0))
+        if "matroska" in container.format.name and not is_finished(path):
+            self._notices.tell(UNFINISHED)
+        self._orientation = _display_orientation(first)
+        self._stretch = float(stream.sample_aspect_ratio or 1)
+        self._to_rgb = RgbConverter()
+        width = self._width_of(first)
+        check_size(name, "color", width, first.height)
+        color = self._orientation.stream(StreamInfo(width, first.height, self._fps))
+        self._repaired = self._mend_clock() if self._stamped and may_be_reset(container, stream) else None
+        self.info = SourceInfo(name, "video", False, self._duration(container, stream), None, color)
+
+    def count_frames(self) -> dict[str, int]:
+        with open_container(self._path, self._name) as container:
+            return {"color": sum(not packet.is_discard for packet in self._packets(container))}
+
+    def _mend_clock(self) -> RepairedClock | None:
+        with open_container(self._path, self._name) as container:
+            tick = float(container.streams[self._index].time_base or 0)
+            return repair_clock(self._packets(container), tick, 1 / self._fps)
+
+    def _read(self, start: float) -> Generator[Frame, None, None]:
+        entry = self._repaired.entry_before(self._origin + start) if self._repaired else SeekPoint(0, 0, 0)
+        # Some formats land after the place asked for, or past the last key frame: then try again from further back.
+        for lead in (0.0, 1.0, 10.0, 60.0, start):
+            with open_container(self._path, self._name) as container:
+                stream = self._choose_stream(container)
+                stream.thread_type = "AUTO"
+                seeking = start > lead and self._stamped and not self._repaired and stream.time_base
+                if seeking:
+                    with suppress(av.FFmpegError):
+                        container.seek(int((self._origin + start - lead) / seeking), stream=stream)
+                partial_frames = self._partial_frames(container, stream, entry.packet)
+                first = next(partial_frames, None)
+                if not seeking or (first and first.time <= self._origin + start + 1e-6):
+                    for partial_frame in with_repaired_times(
+                        chain([first] if first else [], partial_frames), 1 / self._fps, self._notices
+                    ):
+                        yield (
+                            replace(partial_frame, time=partial_frame.time + entry.shift)
+                            if entry.shift
+                            else partial_frame
+                        )
+                    return
+
+    def _partial_frames(self, container: InputContainer, stream: VideoStream, skipped: int) -> Iterator[Frame]:
+        # AVI stores no presentation times: FFmpeg's guesses come out shuffled where frames are reordered.
+        shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
+        tick, period = float(stream.time_base or 0), 1 / self._fps
+        time = image = None
+        for image in self._images(container, stream, skipped):
+            if image.pts is None or (shuffled and time is not None):
+                time = self._origin if time is None else time + period
+            else:
+                time = image.pts * tick
+            yield Frame(time, load_color=partial(self._color, image))
+        stated = None if self._repaired else stream.duration
+        if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
+            self._notices.tell(UNFINISHED)
+
+    def _images(self, container: InputContainer, stream: VideoStream, skipped: int = 0) -> Iterator[av.VideoFrame]:
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        for packet in chain(islice(self._packets(container), skipped, None), [None]):
+            yield from decode(stream, packet, self._notices)
+
+    def _packets(self, container: InputContainer) -> Iterator["av.Packet[Any]"]:
+        """All but a last one that is cut. Others that are marked corrupt, as at a join, seldom are."""
+        found = packets(container, [container.streams[self._index]], self._notices)
+        for packet, following in pairwise(chain(found, [None])):
+            if packet is not None and (following is not None or not packet.is_corrupt):
+                yield packet
+            else:
+                self._notices.tell(UNFINISHED)
+
+    def _color(self, image: av.VideoFrame) -> Color | None:
+        return self._orientation.image(self._to_rgb(image, self._width_of(image)))
+
+    def _width_of(self, image: av.VideoFrame) -> int:
+        return round(image.width * self._stretch)
+
+    def _choose_stream(self, container: InputContainer) -> VideoStream:
+        stream = next((s for s in container.streams.video if not s.disposition & Disposition.attached_pic), None)
+        if stream is None:
+            raise ActspotError(f"{self._name} holds no video: choose a recording with pictures.")
+        if stream.codec_context is None:
+            raise ActspotError(f"{self._name} uses a video codec that FFmpeg cannot decode: convert it to H.264.")
+        check_size(self._name, "color", stream.codec_context.width, stream.codec_context.height)
+        return stream
+
+    def _duration(self, container: InputContainer, stream: VideoStream) -> float:
+        if self._repaired:
+            return self._repaired.end - self._origin
+        if stream.duration and stream.duration > 0 and stream.time_base:
+            return float(stream.duration * stream.time_base)
+        if container.duration and container.duration > 0:
+            return container.duration / av.time_base
+        return self.count_frames()["color"] / self._fps  # a bare or unfinished stream states none
+
+
+def _display_orientation(image: av.VideoFrame) -> Orientation:
+    """How a player would turn the image. The matrix takes (x, y) to (a x + c y, b x + d y)."""
+    matrix = image.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return Orientation()
+    a, b, _, c, d = struct.unpack_from("=5i", bytes(matrix))
+    return Orientation(False, a < 0, d < 0) if abs(a) >= abs(b) else Orientation(True, c < 0, b < 0)

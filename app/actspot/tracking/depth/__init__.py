@@ -1,0 +1,1 @@
+"""Finds and tracks silhouettes in depth."""

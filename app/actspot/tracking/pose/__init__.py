@@ -1,0 +1,1 @@
+"""Finds and tracks poses in colour."""

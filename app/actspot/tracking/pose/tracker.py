@@ -1,0 +1,226 @@
+"""Tracks people's poses in colour: one window and one landmarker for each."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from actspot.core.arrays import Floats
+from actspot.core.records import Color
+from actspot.core.skeleton import HEAD, HIPS, OTHER_SIDE, SHOULDER_WIDTH, SHOULDERS, TORSO
+from actspot.tracking.pose.landmarker import Landmarker, Landmarks, PoseWeights, Roi, thumbnail
+from actspot.tracking.pose.search import SearchScheduler
+
+_TRIAL_TICKS = 4  # that a candidate gets to prove a person
+_PROOFS_IN_DOUBT, _PROOFS_AT_REST = 2, 3  # successes running, after a failure, and of a candidate that does not move
+_STIR_LEVELS, _STIR_SHARE = 14, 0.01  # a body moves if this share of its box changes by so much
+_MIRROR_ERROR = 0.085  # metres
+_RETRY_TICKS = 6  # for which a lost person is looked for where they were
+_LOST_TICKS = 25  # for which they get their number back if they turn up nearby
+_NEARBY = 1.5  # metres
+_WINDOW_METRES = 2.9  # takes in raised hands, with room to move
+_SLACK = 0.08  # of a window's side
+_SETTLE_TICKS = 4  # that the landmarks need to come to rest after the image has
+_STILL_LEVELS = 7  # the most that any cell of a still window changes
+
+
+@dataclass(eq=False)
+class _PoseTrack:
+    landmarker: Landmarker
+    roi: Roi
+    last: Landmarks
+    number: int = 0  # given once it has proved a person
+    proved: bool = False  # since it was last lost
+    doubted: bool = False  # it has failed an attempt at that
+    proofs: int = 0  # successful attempts running
+    unseen_ticks: int = 1
+    still_ticks: int = 0
+    thumbnail: Color | None = None
+
+
+class PoseTracker:
+    """Call `update` once a tick."""
+
+    def __init__(self, pose_model: Path | None) -> None:
+        self._weights = PoseWeights(pose_model)
+        self._searcher = Landmarker(self._weights, follows=False)
+        self._spare = [Landmarker(self._weights, follows=True)]
+        self._search = SearchScheduler()
+        self._tracks: list[_PoseTrack] = []
+        self._numbers = count(1)
+        self._finding: Future[Landmarks | None] | None = None  # a search that is under way
+        self._before: Color | None = None
+        self._threads = ThreadPoolExecutor(thread_name_prefix="actspot-pose")
+
+    @property
+    def tracks(self) -> set[int]:
+        """Those in view and those being waited for."""
+        return {track.number for track in self._tracks if track.number}
+
+    def update(self, image: Color, max_people: int) -> dict[int, Landmarks]:
+        moving = [track for track in self._in_view() if not _holds_still(track, image)]
+        each = self._threads.map if len(moving) > 1 else map
+        followed = dict(zip(moving, each(lambda t: t.landmarker.find(image, t.roi), moving), strict=True))
+        found = self._search_result()
+        for track in self._tracks:
+            if track in followed:
+                self._note(track, followed[track] if self._is_own(followed[track], track) else None, image)
+            elif track.unseen_ticks:
+                self._note(track, self._seek(track, image), image)
+        for index, track in reversed(list(enumerate(self._tracks))):
+            if index >= max_people or track.unseen_ticks > (_LOST_TICKS if track.number else _TRIAL_TICKS):
+                self._spare.append(self._tracks.pop(index).landmarker)
+        self._admit(found, image, max_people)
+        if len(self._in_view()) < max_people:
+            self._start_search(image)
+        if not self._in_view():  # otherwise the search goes on beside the next tick's poses
+            self._admit(self._search_result(), image, max_people)
+        self._before = image
+        return {track.number: track.last for track in self._in_view()}
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        for landmarker in (self._searcher, *self._spare, *(track.landmarker for track in self._tracks)):
+            landmarker.close()
+        self._weights.close()
+
+    def _in_view(self) -> list[_PoseTrack]:
+        return [track for track in self._tracks if not track.unseen_ticks]
+
+    def _note(self, track: _PoseTrack, found: Landmarks | None, image: Color) -> None:
+        if found is None:
+            track.unseen_ticks += 1
+            track.proved &= track.unseen_ticks < 3
+            if track.unseen_ticks == _RETRY_TICKS:
+                self._search.again(Roi.covering(image))
+            return
+        if not track.number:
+            track.number = next(self._numbers)
+            self._search.again(Roi.covering(image))
+        track.roi = _smoothed(track.roi, _roi_for(found, image))
+        track.last, track.unseen_ticks, track.proved, track.doubted, track.proofs = found, 0, True, False, 0
+
+    def _is_own(self, found: Landmarks | None, track: _PoseTrack) -> bool:
+        """Whether this is a body, and nobody else's."""
+        others = (other for other in self._in_view() if other is not track)
+        return found is not None and _is_body(found) and not any(_takes_over(found, track, o) for o in others)
+
+    def _seek(self, track: _PoseTrack, image: Color) -> Landmarks | None:
+        """Look for someone who is lost, or still to prove a person."""
+        if track.unseen_ticks >= _RETRY_TICKS:
+            return None
+        # Until it has locked on, the landmarker would take whoever is plainest in the window.
+        hidden = [_polygon(other.last) for other in self._in_view()]
+        found = track.landmarker.find(image, track.roi, hidden)
+        if found is None or not self._is_own(found, track):
+            return None
+        if track.proved:
+            return found
+        agrees = _agree(found, self._searcher.find(image, track.roi, hidden, mirror=True))
+        track.proofs, track.doubted = (track.proofs + 1, track.doubted) if agrees else (0, True)
+        # Furniture now and then passes once. It never moves, and someone who does not move loses nothing by waiting.
+        at_rest = not track.number and self._before is not None and not _is_moving(found, self._before, image)
+        if track.proofs >= (_PROOFS_AT_REST if at_rest else _PROOFS_IN_DOUBT if track.doubted else 1):
+            return found
+        track.roi = _smoothed(track.roi, _roi_for(found, image))
+        return None
+
+    def _present(self) -> list[_PoseTrack]:
+        """Those in view, and the candidates."""
+        return [track for track in self._tracks if not track.unseen_ticks or not track.number]
+
+    def _start_search(self, image: Color) -> None:
+        polygons = [_polygon(track.last) for track in self._present()]
+        if roi := self._search.next_roi(image, polygons):
+            self._finding = self._threads.submit(self._searcher.find, image, roi, polygons)
+
+    def _search_result(self) -> Landmarks | None:
+        finding, self._finding = self._finding, None
+        return finding.result() if finding else None
+
+    def _admit(self, found: Landmarks | None, image: Color, max_people: int) -> None:
+        """What the search found is someone who was lost, or else a candidate."""
+        present = self._present()
+        if not found or not _is_body(found) or any(_distance(found, track.last) < 0.3 for track in present):
+            return
+        track = min((t for t in self._tracks if t not in present), key=lambda t: _distance(found, t.last), default=None)
+        if track and _distance(found, track.last) < _NEARBY:
+            track.roi, track.unseen_ticks = _roi_for(found, image), min(track.unseen_ticks, _RETRY_TICKS - 2)
+        elif len(self._tracks) < max_people:
+            landmarker = self._spare.pop() if self._spare else Landmarker(self._weights, follows=True)
+            self._tracks.append(track := _PoseTrack(landmarker, _roi_for(found, image), found))
+        else:
+            return
+        self._note(track, self._seek(track, image), image)
+
+
+def _agree(found: Landmarks, in_mirror: Landmarks | None) -> bool:
+    """MediaPipe sees people in chairs and coats, but seldom the same skeleton in their mirror image."""
+    if in_mirror is None:
+        return False
+    gaps = [
+        np.linalg.norm(pixels - found.pixels, axis=1) for pixels in (in_mirror.pixels, in_mirror.pixels[OTHER_SIDE])
+    ]
+    return bool(min(gap[found.visible].mean() for gap in gaps) < _MIRROR_ERROR * _pixels_a_metre(found))
+
+
+def _holds_still(track: _PoseTrack, image: Color) -> bool:
+    """An image that has not changed needs no new pose, and a new one would only jitter."""
+    now = thumbnail(image, track.roi)
+    if track.thumbnail is None or cv2.absdiff(now, track.thumbnail).max() > _STILL_LEVELS:
+        track.thumbnail, track.still_ticks = now, 0
+    track.still_ticks += 1
+    return track.still_ticks > _SETTLE_TICKS
+
+
+def _is_moving(body: Landmarks, before: Color, now: Color) -> bool:
+    low, high = body.pixels[body.visible].min(0), body.pixels[body.visible].max(0)
+    x, y = map(float, (low + high) / 2)
+    box = Roi(x, y, max(float((high - low).max()), 8))
+    return bool((cv2.absdiff(thumbnail(before, box), thumbnail(now, box)) > _STIR_LEVELS).mean() > _STIR_SHARE)
+
+
+def _pixels_a_metre(landmarks: Landmarks) -> float:
+    shoulders, hips = landmarks.pixels[SHOULDERS], landmarks.pixels[HIPS]
+    across, down = np.linalg.norm(shoulders[0] - shoulders[1]), np.linalg.norm((shoulders - hips).mean(0))
+    return float(max(across / SHOULDER_WIDTH, down / TORSO, 1))
+
+
+def _is_body(landmarks: Landmarks) -> bool:
+    return bool(landmarks.visible[SHOULDERS].any())
+
+
+def _distance(one: Landmarks, other: Landmarks) -> float:
+    """Roughly in metres."""
+    upper_body = [HEAD, *SHOULDERS]
+    gap = np.linalg.norm((one.pixels[upper_body] - other.pixels[upper_body]).mean(0))
+    return float(gap) / max(_pixels_a_metre(one), _pixels_a_metre(other))
+
+
+def _takes_over(found: Landmarks, track: _PoseTrack, other: _PoseTrack) -> bool:
+    """Whether this track has slid onto the other's person."""
+    newcomer = bool(track.unseen_ticks) or track.number > other.number
+    return _distance(found, other.last) < 0.15 and (newcomer or _distance(found, track.last) > 0.15)
+
+
+def _polygon(landmarks: Landmarks) -> Floats:
+    """The convex hull of the body with its flesh."""
+    corners = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)], np.float32) * 0.13 * _pixels_a_metre(landmarks)
+    return np.asarray(cv2.convexHull((landmarks.pixels[:, None] + corners).reshape(-1, 2))[:, 0], np.float32)
+
+
+def _roi_for(landmarks: Landmarks, image: Color) -> Roi:
+    side = min(_WINDOW_METRES * _pixels_a_metre(landmarks), max(image.shape))
+    spare = np.maximum(np.array(image.shape[1::-1]) - side, 0) / 2
+    middle = np.array(image.shape[1::-1]) / 2
+    x, y = np.clip(landmarks.pixels[HIPS + HIPS + SHOULDERS].mean(0), middle - spare, middle + spare)
+    return Roi(float(x), float(y), side)
+
+
+def _smoothed(roi: Roi, wanted: Roi) -> Roi:
+    """The landmarker follows a person within its window, so the window must not jump, and is best left still."""
+    gap, slack = np.subtract(wanted, roi), _SLACK * roi.side * np.array([1, 1, 2])
+    return Roi(*map(float, roi + (gap - np.clip(gap, -slack, slack)) * (0.6, 0.4, 0.15)))

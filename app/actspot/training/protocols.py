@@ -1,0 +1,95 @@
+"""Who trains and who is tested. It imports nothing heavy, because --help lists the protocols."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from actspot.core.errors import ActspotError
+from actspot.training.subjects import SUBJECTS, VALIDATION_SUBJECT, is_tested
+
+if TYPE_CHECKING:
+    from actspot.training.samples import ClipSet, Sample
+
+PROTOCOLS = {
+    "all": "every subject trains; for `train` only",
+    "odd": "odd subjects train, and even ones are tested",
+    "first-half": "the first half of the subjects trains: 1-5 in MSR Action3D",
+    "action-sets": "MSR Action3D's AS1, AS2 and AS3 in turn; odd subjects train",
+    "five-splits": "five ways of halving the subjects",
+    "leave-one-out": "each subject is tested in turn",
+    "kth": "KTH's own nine test subjects",
+    "development": f"odd subjects alone, of whom number {VALIDATION_SUBJECT} is tested; for making choices",
+}
+_ACTION_SETS = {
+    "AS1": (2, 3, 5, 6, 10, 13, 18, 20),
+    "AS2": (1, 4, 7, 8, 9, 11, 12, 14),
+    "AS3": (6, 14, 15, 16, 17, 18, 19, 20),
+}
+_KTH_TESTED = (2, 3, 5, 6, 7, 8, 9, 10, 22)
+
+
+@dataclass(frozen=True)
+class Fold:
+    name: str
+    trains: frozenset[int]  # subjects
+    tests: frozenset[int]
+    actions: tuple[str, ...]
+
+    def training(self, clips: "ClipSet") -> "ClipSet":
+        """Nothing in it comes from a subject who does not train. An action that none of them did is left out."""
+        samples = self._samples(clips, self.trains)
+        done = {sample.action for sample in samples}
+        catalogue = replace(clips.catalogue, names=tuple(name for name in self.actions if name in done))
+        actions = tuple(action for action in clips.actions if action.name in done)
+        return replace(clips, catalogue=catalogue, samples=samples, actions=actions)
+
+    def tested(self, clips: "ClipSet") -> "tuple[Sample, ...]":
+        return self._samples(clips, self.tests)
+
+    def _samples(self, clips: "ClipSet", subjects: frozenset[int]) -> "tuple[Sample, ...]":
+        return tuple(each for each in clips.samples if each.subject in subjects and each.action in self.actions)
+
+
+def folds_of(protocol: str, clips: "ClipSet") -> list[Fold]:
+    """Each has something to learn from and, unless the protocol is "all", someone to test."""
+    folds = list(_folds(protocol, clips))
+    for fold in folds:
+        few = len(fold.training(clips).catalogue.names) < 2
+        if few or not (fold.tested(clips) or protocol == "all"):
+            subjects = ", ".join(map(str, sorted({sample.subject for sample in clips.samples})))
+            raise ActspotError(
+                f"--protocol {protocol} leaves {'fewer than two actions to learn' if few else 'nobody to test'} in "
+                f"{clips.name}, whose subjects are {subjects}. Add clips, or choose another protocol."
+            )
+    return folds
+
+
+def _folds(protocol: str, clips: "ClipSet") -> Iterator[Fold]:
+    subjects, names = sorted({sample.subject for sample in clips.samples}), clips.catalogue.names
+    first_half = subjects[: (len(subjects) + 1) // 2]
+
+    def split(name: str, trains: Callable[[int], bool]) -> Fold:
+        training = frozenset(filter(trains, subjects))
+        return Fold(name, training, frozenset(subjects) - training, names)
+
+    needed = {"action-sets": "MSR-Action3D", "kth": "KTH"}.get(protocol, clips.name)
+    if clips.name != needed:
+        raise ActspotError(f"--protocol {protocol} is for {needed}, not {clips.name}. Choose another.")
+    if protocol in SUBJECTS:
+        fold = split(protocol, SUBJECTS[protocol])
+        yield replace(fold, tests=frozenset(subject for subject in fold.tests if is_tested(protocol, subject)))
+    elif protocol == "first-half":
+        yield split(protocol, first_half.__contains__)
+    elif protocol == "action-sets":
+        for name, numbers in _ACTION_SETS.items():
+            yield replace(split(name, SUBJECTS["odd"]), actions=tuple(names[number - 1] for number in numbers))
+    elif protocol == "five-splits":  # Rao et al. name only the first two
+        yield split("first half", first_half.__contains__)
+        yield split("even", lambda subject: subject % 2 == 0)
+        yield split("second half", lambda subject: subject not in first_half)
+        yield split("odd", SUBJECTS["odd"])
+        yield split("alternate pairs", (subjects[::4] + subjects[3::4]).__contains__)
+    elif protocol == "leave-one-out":
+        yield from (split(f"subject {subject}", subject.__ne__) for subject in subjects)
+    else:
+        yield split(protocol, lambda subject: subject not in _KTH_TESTED)

@@ -1,0 +1,161 @@
+"""Motion that is no action: what people do in front of a camera nearly all the time."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from actspot.core.arrays import Floats
+from actspot.training.synthesis.authored.rig import HANGING, SkeletonRig
+from actspot.training.synthesis.authored.whole_body import resting_hand, step_about, turn_to
+
+_ON_THE_BODY = (
+    (-0.14, 0.06, 0.16),  # chin
+    (-0.1, 0.17, 0.16),  # eyes
+    (-0.04, 0.12, 0.05),  # ear
+    (-0.06, 0.3, 0.04),  # hair
+    (-0.08, 0.15, -0.08),  # nape
+    (-0.15, -0.1, 0.16),  # chest
+    (-0.13, -0.32, 0.17),  # belly
+    (-0.3, -0.12, 0.13),  # other arm
+)
+
+
+def _in_front(rig: SkeletonRig) -> Floats:
+    return rig.near((-0.03, -0.17, 0.27), (0.11, 0.13, 0.07))
+
+
+def _on_body(rig: SkeletonRig) -> Floats:
+    return rig.near(_ON_THE_BODY[rig.rng.integers(len(_ON_THE_BODY))], 0.03)
+
+
+def _rub(rig: SkeletonRig, hands: tuple[str, ...], size: float) -> None:
+    """A small stroke or loop, repeated."""
+    seconds = rig.between(0.3, 1.8)
+    phase = rig.phase(seconds)
+    angle = 2 * np.pi * rig.between(1, 3.5) * seconds * phase
+    along, across = (rig.near((0, 0, 0), np.array([0.6, 1, 0.6]) * size * share) for share in (1, 0.6))
+    path = (np.sin(angle) * along + (np.cos(angle) - 1) * across) * np.abs(np.sin(np.pi * phase)) ** 0.3
+    rig.play(phase, **{hand: rig.now(hand) + path for hand in hands})
+
+
+def _settle(rig: SkeletonRig) -> None:
+    rig.move(rig.between(0.35, 1.1), right=HANGING, left=HANGING, lean=0, tilt=0, twist=0, head=(0, 0, 0))
+
+
+def touch(rig: SkeletonRig) -> None:
+    hands = ("right", "left") if rig.chance(0.2) else ("right",)
+    for _ in range(rig.rng.integers(1, 3)):
+        rig.move(rig.between(0.35, 1.0), **dict.fromkeys(hands, _on_body(rig)))
+        if rig.chance(0.6):
+            _rub(rig, hands, 0.03)
+        rig.hold(0, 0.3 if rig.chance(0.5) else 2)
+    _settle(rig)
+
+
+def talk(rig: SkeletonRig) -> None:
+    """Gesticulating, signing, handling something."""
+    for _ in range(rig.rng.integers(1, 6)):
+        right = _on_body(rig) if rig.chance(0.25) else _in_front(rig)
+        left = (right, _in_front(rig), rig.now("left"))[rig.rng.integers(3)]
+        distance = float(np.linalg.norm(right - rig.now("right")))
+        seconds = rig.between(0.2, 0.6) + distance * rig.between(0.2, 0.8)
+        rig.move(seconds, right=right, left=left, head=rig.near((0, 0, 0), 0.015), elbows=rig.between(0, 0.8))
+        if rig.chance(0.45):
+            _rub(rig, ("right", "left") if rig.chance(0.3) else ("right",), 0.035)
+        rig.hold(0, 0.6)
+    _settle(rig)
+
+
+def reach(rig: SkeletonRig) -> None:
+    """Pointing, stretching, fetching, holding a hand up."""
+    for _ in range(rig.rng.integers(1, 3)):
+        direction = rig.near((0.3, 0, 0.5), (0.5, 0.7, 0.4))
+        target = direction / np.linalg.norm(direction) * rig.between(0.3, 0.55)
+        both = rig.chance(0.25) and target[2] < 0.35
+        trunk = {name: rig.rng.normal(0, 6) for name in ("lean", "tilt", "twist")}
+        rig.move(rig.between(0.6, 1.6), right=target, left=target if both else rig.now("left"), **trunk)
+        rig.hold(0.6, 2.5)
+    _settle(rig)
+
+
+def flourish(rig: SkeletonRig) -> None:
+    """Large, aimless arm movements, as in dancing, stretching or putting on a coat."""
+    count = int(rig.rng.integers(2, 6))
+
+    def path() -> list[ArrayLike]:
+        directions = rig.rng.normal((0.35, -0.2, 0.3), (0.5, 0.7, 0.4), (count, 3))
+        return [*(d / np.linalg.norm(d) * rig.between(0.25, 0.55) for d in directions), HANGING]
+
+    right, kind = path(), rig.rng.integers(3)
+    hands = {"right": right} | ({"left": right if kind == 1 else path()} if kind else {})
+    trunk = {name: [*rig.rng.normal(0, 9, count), 0] for name in ("lean", "tilt", "twist")}
+    rig.through((count + 1) * rig.between(0.5, 1), **hands, **trunk)
+
+
+def shift(rig: SkeletonRig) -> None:
+    """Leaning, looking round, and finding somewhere to put the hands."""
+    for _ in range(rig.rng.integers(1, 4)):
+        hand = resting_hand(rig) if rig.chance(0.7) else rig.near(HANGING, (0.06, 0.02, 0.1))
+        rig.move(
+            rig.between(0.6, 1.5),
+            right=hand,
+            left=hand if rig.chance(0.6) else rig.now("left"),
+            lean=rig.rng.normal(4, 10),
+            tilt=rig.rng.normal(0, 6),
+            twist=rig.rng.normal(0, 18),
+            head=rig.near((0, -0.01, 0), 0.03),
+        )
+        rig.hold(1.6 if hand[0] < -0.2 else 0.1, 2.5)  # arms folded and at once unfolded are cross_arms
+    _settle(rig)
+
+
+def shuffle(rig: SkeletonRig) -> None:
+    """A step or two, a change of weight, turning round."""
+    for _ in range(rig.rng.integers(1, 4)):
+        if rig.chance(0.4):
+            turn_to(rig, rig.between(-180, 180))
+        elif rig.chance(0.4):
+            step_about(rig, rig.between(0.5, 0.9), rig.between(0.1, 0.6), rig.rng.normal(0, 20))
+        else:
+            foot, seconds = rig.near((0.08, 0, 0), (0.12, 0, 0.15)), rig.between(0.2, 0.5)
+            rig.move(seconds, right_foot=foot / 2 + (0, rig.between(0, 0.12), 0), pelvis=(0.04, 0, 0))
+            rig.move(seconds, right_foot=foot, pelvis=rig.near((0, -0.015, 0), (0.06, 0.005, 0.04)))
+        rig.hold(0.3, 1.5)
+    turn_to(rig, 0)
+
+
+def pose_and_turn(rig: SkeletonRig) -> None:
+    """Holding the arms out, and perhaps turning round like that."""
+    direction = rig.near((0.8, 0, 0.3), (0.3, 0.45, 0.35))
+    hands = direction / np.linalg.norm(direction) * rig.between(0.4, 0.55)
+    rig.move(rig.between(0.5, 1.3), right=hands, left=hands)
+    rig.hold(0.8, 2)
+    for _ in range(rig.rng.integers(0, 3)):
+        step_about(rig, rig.between(1.2, 3), 0.02, rig.between(-200, 200))
+    _settle(rig)
+    turn_to(rig, 0)
+
+
+def fall(rig: SkeletonRig) -> None:
+    """Ending up on the floor, quickly or slowly, and getting up again."""
+    angle, seconds = rig.between(0, 2 * np.pi), rig.between(0.6, 2.2)
+    ahead, aside = np.cos(angle), np.sin(angle)
+
+    def flail() -> dict[str, Floats]:
+        return {side: rig.near((0.15, -0.15, 0.25), 0.18) for side in ("right", "left")}
+
+    def sink(seconds: float, share: float) -> None:
+        pelvis = np.array([-aside * 0.7 * share**2, -0.75 * share, ahead * 0.7 * share**2])
+        rig.move(seconds, pelvis=pelvis, lean=85 * ahead * share, tilt=85 * aside * share, **flail())
+
+    sink(seconds, rig.between(0.85, 1))
+    for _ in range(rig.rng.integers(1, 4)):
+        rig.hold(0.3, 1.5)
+        sink(rig.between(0.5, 1.2), rig.between(0.85, 1))
+    sink(rig.between(1, 2), 0.6)
+    rig.hold(0.2, 1)
+    sink(rig.between(1, 2), 0)
+    _settle(rig)
+
+
+IDLE_ARMS = (touch, touch, talk, talk, talk, reach, flourish, shift, shift)
+IDLE_BODY = (shuffle, shuffle, shuffle, pose_and_turn, fall)

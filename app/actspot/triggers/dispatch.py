@@ -1,0 +1,145 @@
+"""Live messages to other programs. Every receiver has a thread of its own, so that none can stall recognition."""
+
+import logging
+import queue
+import re
+import threading
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
+from typing import Protocol, Self
+
+from actspot.core.errors import ActspotError
+from actspot.core.records import Message
+from actspot.triggers.keys import KeyPresser, parse_chord
+
+BACKLOG = 256  # messages that may wait for a stuck receiver; later ones are dropped
+CLOSE_SECONDS = 2.0
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/?#\s]*|null")
+
+log = logging.getLogger("actspot")
+
+
+@dataclass(frozen=True)
+class TriggerSettings:
+    osc: str | None = None  # "[HOST:]PORT" to send to
+    websocket: str | None = None  # "[HOST:]PORT" to listen on
+    origins: tuple[str, ...] = ()  # sites whose pages may read the feed, besides this machine's
+    keys: Mapping[str, str] = field(default_factory=dict)  # action to key, such as {"swipe_left": "ctrl+right"}
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.osc or self.websocket or self.keys)
+
+    def check(self) -> None:
+        """Refuse what is misspelt, without opening anything."""
+        for address, use in ((self.osc, "OSC"), (self.websocket, "WebSocket")):
+            if address:
+                parse_address(address, use)
+        for origin in self.origins:
+            parse_origin(origin)
+        for key in self.keys.values():
+            parse_chord(key)
+
+    def check_actions(self, known: Collection[str]) -> None:
+        """A key for a misspelt or disabled action would never be pressed."""
+        if unknown := [action for action in self.keys if action not in known]:
+            raise ActspotError(f"A key is set for {unknown[0]}, which is not one of: {', '.join(sorted(known))}.")
+
+
+class Receiver(Protocol):
+    name: str
+
+    def deliver(self, message: Message) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class Triggers:
+    """Opens all that the settings ask for, or raises ActspotError. `send` never waits; any thread may call it."""
+
+    def __init__(self, settings: TriggerSettings) -> None:
+        self._senders: list[SenderThread] = []
+        with ExitStack() as self._open:
+            if settings.osc:
+                from actspot.triggers.osc import OscSender
+
+                self._add(OscSender(*parse_address(settings.osc, "OSC")))
+            if settings.websocket:
+                from actspot.triggers.websocket_feed import WebSocketFeed
+
+                origins = set(map(parse_origin, settings.origins))
+                self._add(WebSocketFeed(*parse_address(settings.websocket, "WebSocket"), origins))
+            if settings.keys:
+                self._add(KeyPresser(settings.keys))
+            self._open = self._open.pop_all()
+
+    def send(self, message: Message) -> None:
+        for sender in self._senders:
+            sender.send(message)
+
+    def close(self) -> None:
+        """Delivers what is still waiting, for a few seconds at most."""
+        self._senders = []
+        self._open.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _add(self, receiver: Receiver) -> None:
+        sender = SenderThread(receiver)
+        self._senders.append(sender)
+        self._open.callback(sender.close)
+
+
+class SenderThread:
+    """Carries messages to one receiver, in order, and reports its trouble once for each spell."""
+
+    def __init__(self, receiver: Receiver) -> None:
+        self._receiver = receiver
+        self._waiting: queue.Queue[Message | None] = queue.Queue(BACKLOG)
+        self._troubled = False
+        self._thread = threading.Thread(target=self._deliver, name=f"actspot {receiver.name}", daemon=True)
+        self._thread.start()
+
+    def send(self, message: Message) -> None:
+        try:
+            self._waiting.put_nowait(message)
+        except queue.Full:
+            self._report("it is not keeping up")
+
+    def close(self) -> None:
+        with suppress(queue.Full):
+            self._waiting.put(None, timeout=CLOSE_SECONDS)
+            self._thread.join(CLOSE_SECONDS)
+
+    def _deliver(self) -> None:
+        while (message := self._waiting.get()) is not None:
+            try:
+                self._receiver.deliver(message)
+                self._troubled = False
+            except Exception as error:  # whatever befell one message, the next gets its chance
+                self._report(str(error))
+        self._receiver.close()
+
+    def _report(self, reason: str) -> None:
+        if not self._troubled:
+            self._troubled = True
+            log.warning("%s is missing messages: %s. Recognition goes on.", self._receiver.name, reason)
+
+
+def parse_address(text: str, use: str) -> tuple[str, int]:
+    host, _, port = map(str.strip, str(text).rpartition(":"))
+    if "/" in host or not (port.isdecimal() and 0 < int(port) < 1 << 16):
+        raise ActspotError(f"The {use} address is {text}. Give PORT or HOST:PORT, such as 9000 or 127.0.0.1:9000.")
+    return host.strip("[]") or "127.0.0.1", int(port)
+
+
+def parse_origin(text: str) -> str:
+    """What a browser will send for a page at this address."""
+    if not (origin := _ORIGIN.match(text.strip().lower())):
+        raise ActspotError(f"The origin {text} lacks its scheme. Give it as a URL, such as https://example.org.")
+    return origin[0].removesuffix(":443" if origin[0].startswith("https:") else ":80")

@@ -1,0 +1,130 @@
+"""The logic that needs no window."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support.images import color_image
+
+from actspot.core.records import Frame, FrameResult, Message, Pose
+from actspot.desktop.presenters.advice import Advice, AdviceFilter, advice_for
+from actspot.desktop.presenters.event_store import EventStore
+from actspot.desktop.presenters.measurements import MeasurementStore
+from actspot.desktop.presenters.message_playback import MessagePlayback
+from actspot.desktop.presenters.playhead import Playhead
+from actspot.desktop.presenters.preview import PreviewDecoder
+from actspot.desktop.presenters.wording import clock
+from actspot.sources.base import Source, SourceInfo, StreamInfo
+from support.events import event, visit
+from support.stand_ins import person
+
+INFO = SourceInfo("takes/a.mkv", "video", False, 100.0, None, StreamInfo(32, 24, 30))
+
+
+class Timed(Source):
+    info = INFO
+
+    def __init__(self, times):
+        self.times = times
+
+    def frames(self, start=0.0):
+        return (Frame(time) for time in self.times if time >= start)
+
+    def close(self):
+        pass
+
+
+@given(st.sets(st.integers(1, 3000)), st.lists(st.one_of(st.floats(0, 100), st.sampled_from(["back", "forward"]))))
+def test_the_playhead_finds_the_right_frame_whatever_is_missing(numbers, moves):
+    times = [0, *(number / 30 for number in sorted(numbers))]
+    playhead, index = Playhead(Timed(times)), 0
+    playhead.seek(0)
+    for move in moves:
+        if isinstance(move, str):
+            getattr(playhead, move)()
+            index = min(index + 1, len(times) - 1) if move == "forward" else max(index - 1, 0)
+        else:
+            playhead.seek(move)
+            index = sum(time <= move for time in times) - 1
+        assert playhead.frame.time == times[index]
+
+
+@given(st.lists(st.tuples(st.booleans(), st.floats(0, 5))))
+def test_replayed_messages_pair_up_however_playback_jumps(moves):
+    sent, now = [], 0.0
+    replay = MessagePlayback(sent.append)
+    for jump, time in moves:
+        now = time if jump else now + time
+        replay.jump_to(now) if jump else replay.play_to(now, visit(), None)
+    replay.jump_to(0)
+    kinds = " ".join(message.kind for message in sent)
+    assert not kinds.replace("detected ended", "").replace(" ", "").replace("enteredleft", "")
+
+
+def test_measurements_come_back_whole_and_skeletons_move_between_them():
+    measurements, first = MeasurementStore(), person(edmm=np.arange(6912, dtype=np.uint8).reshape(3, 48, 48))
+    second = replace(first, pose=Pose(first.pose.points + np.float32(0.1), first.pose.visible))
+    for time, people, fresh in (
+        (0.0, (first,), True),
+        (0.05, (first,), False),
+        (0.1, (second,), True),
+        (0.2, (), True),
+    ):
+        measurements.add(FrameResult(Frame(time), people, (), fresh))
+    (held,), fresh = measurements.at(0.05)
+    assert (fresh, np.array_equal(held.edmm, first.edmm)) == (False, True)
+    assert measurements.smooth_at(0.05)[0].pose.points == pytest.approx(first.pose.points + 0.05)
+    assert (measurements.at(0.2), measurements.at(0.3)) == (((), True), ((), False))
+
+
+def test_a_missing_picture_is_covered_briefly_by_the_one_before():
+    preview_decoder = PreviewDecoder(("color",))
+    image = preview_decoder.decode(Frame(1.0, load_color=lambda: color_image(1))).color
+    assert preview_decoder.decode(Frame(1.1)).color is image
+    assert preview_decoder.decode(Frame(9.0)).color is None
+
+
+def test_a_long_event_of_the_users_does_not_swallow_others():
+    event_store = EventStore()
+    squats = [event(id=number, action="squat", start=2.0 * number, end=2.0 * number + 1) for number in (1, 2, 3)]
+    event_store.hear(Message("ended", squat.end, 1, squat) for squat in squats)
+    event_store.change(squats[0], replace(squats[0], end=7.0))
+    assert [(each.start, each.end) for each in event_store.events] == [(2, 7), (4, 5), (6, 7)]
+
+
+def test_an_event_that_is_corrected_while_it_goes_on_is_not_doubled():
+    event_store, early = EventStore(), event(start=1.0, end=1.5)
+    event_store.hear([Message("detected", 1.5, 1, early)])
+    event_store.change(early, replace(early, action="clap"))
+    event_store.hear([Message("ended", 9.0, 1, replace(early, end=9.0))])
+    assert [each.action for each in event_store.events] == ["clap"]
+
+
+@pytest.mark.parametrize(
+    ("people", "legs_matter", "advice"),
+    [
+        ([], True, Advice.NOBODY),
+        ([person(distance=0.5)], True, Advice.TOO_CLOSE),
+        ([person(pose=Pose(person().pose.points - np.float32(0.25), np.ones(13, bool)))], True, Advice.TOO_CLOSE),
+        ([person(legs=False)], True, Advice.NO_LEGS),
+        ([person(legs=False)], False, None),
+        ([person(attended=False)], True, Advice.OUTSIDE),
+        ([person(legs=False), person(2)], True, None),
+    ],
+)
+def test_advice(people, legs_matter, advice):
+    assert advice_for(people, legs_matter) == advice
+
+
+def test_a_passing_trouble_is_not_told():
+    advice_filter, nobody = AdviceFilter(), Advice.NOBODY
+    told = [
+        advice_filter.update(*step) for step in ((nobody, 0), (nobody, 0.5), (None, 0.6), (nobody, 0.9), (nobody, 2))
+    ]
+    assert told == [None, None, None, None, nobody]
+
+
+def test_times_read_as_on_a_player():
+    assert [clock(59.99, 1), clock(65), clock(7265.3, 1), clock(-1)] == ["0:59.9", "1:05", "2:01:05.3", "0:00"]

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from actspot.core.actions import Action
+from actspot.recognition.neural.detector import ThresholdDetector, threshold_for
+from actspot.recognition.neural.scorer import Scores
+
+NO_MOTION = np.zeros((1, 13, 3), np.float32)
+ACTIONS = [Action(name, name == "wave", name == "squat", (), NO_MOTION) for name in ("wave", "throw", "catch", "squat")]
+
+
+def spots(*stretches, legs=True, threshold=0.6):
+    """Each stretch is (action or None, ticks, probability); every action claims to have begun a second before it."""
+    rows, timing = [], []
+    for name, ticks, probability in stretches:
+        rows += [[1 - probability, *(probability * (action.name == name) for action in ACTIONS)]] * ticks
+        timing += [(1 + tick / 15, 0.2 - tick / 15) for tick in range(ticks)]
+    count = len(rows)
+    scores = Scores(np.array(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0))
+    detector = ThresholdDetector(ACTIONS)
+    return list(dict.fromkeys([*detector.push(0, scores, threshold), *detector.finish()]))
+
+
+def names(*stretches, **options):
+    return [spot.action.name for spot in spots(*stretches, **options)]
+
+
+REST = (None, 30, 0)
+
+
+def test_an_event_spans_the_motion_and_not_the_scores():
+    (spot,) = spots(REST, ("throw", 8, 0.95), REST)
+    assert (spot.start, spot.end) == pytest.approx((1, 2.2), abs=0.05)
+    assert 2 <= spot.detected_at < 2.3
+    assert spot.over
+
+
+def test_a_blip_or_a_weak_score_is_silent():
+    assert names(REST, ("throw", 1, 1), REST, ("catch", 20, 0.5), REST) == []
+
+
+def test_each_repetition_is_an_event():
+    assert names(REST, *[("squat", 7, 0.9), (None, 12, 0)] * 3) == ["squat"] * 3
+
+
+def test_a_bout_that_falters_is_one_event():
+    assert names(REST, ("wave", 30, 0.9), (None, 6, 0), ("wave", 30, 0.9), REST, ("wave", 20, 0.9)) == ["wave"] * 2
+
+
+def test_one_motion_gets_one_name():
+    assert names(REST, ("throw", 5, 0.9), ("catch", 5, 0.9), REST) == ["throw"]
+
+
+def test_actions_of_the_legs_are_silent_without_them():
+    assert names(REST, ("squat", 8, 0.9), REST, ("throw", 8, 0.9), legs=False) == ["throw"]
+
+
+def test_sensitivity_moves_the_threshold_both_ways():
+    assert threshold_for(0.6, 0.5) == pytest.approx(0.6)
+    assert 1 > threshold_for(0.6, 0) > 0.9
+    assert 0 < threshold_for(0.6, 1) < 0.3
