@@ -29,12 +29,12 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 
 from actspot.core.records import Frame, FrameResult
-from actspot.desktop.main import application
 from actspot.desktop.presenters.meter import FrameRateMeter
 from actspot.desktop.presenters.scene import Scene
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.desktop.presenters.source_opener import SourceAccess
 from actspot.desktop.window import MainWindow
+from actspot.drawing.application import application
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 from actspot.sources.decoding import ImageDecoder

@@ -29,7 +29,7 @@ TICKS, ROUNDS = 20, 7
 
 
 def demo_silhouettes(networks):
-    tracker = SilhouetteTracker(networks.likeness)
+    tracker = SilhouetteTracker(networks.person_score)
     with actspot.open("demo") as source:
         for frame in islice(source, 0, None, 2):
             yield from (found.points for found in tracker.update(frame.depth, frame.intrinsics, frame.up, 1))

@@ -133,7 +133,7 @@ def features(inputs):
         yield pushing(
             "A full-frame EDMM step, {}x{}{}; OpenCV".format(*KINECT_MODES[mode], remark), kinds, frames, target
         )
-    tracker = SilhouetteTracker(Networks(load_model()).likeness)
+    tracker = SilhouetteTracker(Networks(load_model()).person_score)
     frames = inputs.depths("NFOV_UNBINNED")[::2]
     bodies = [body.points for frame in frames for body in tracker.update(frame.depth, frame.intrinsics, None, 1)]
     yield pushing("A silhouette to three-view EDMMs; NumPy and OpenCV", (BodyGrid, NumPyBodyGrid), bodies, 4, 0.01)

@@ -10,11 +10,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize
 
-from actspot.desktop.icons import app_icon
-from actspot.desktop.main import application
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.desktop.presenters.workspace import LaunchOptions
 from actspot.desktop.window import MainWindow
+from actspot.drawing.application import app_icon, application
 
 ACTION = "two_hand_wave"
 HERE = Path(__file__).parent

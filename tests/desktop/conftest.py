@@ -3,13 +3,13 @@ import threading
 
 import pytest
 from PySide6.QtWidgets import QApplication
-from support.images import write_video
 
-from actspot.desktop.main import application
 from actspot.desktop.presenters import notices
+from actspot.drawing.application import application
 from actspot.pipeline import loop
 from actspot.tracking.pose import weights
 from support.desktop import User
+from support.images import write_video
 from support.stand_ins import Recogniser, Rig
 
 

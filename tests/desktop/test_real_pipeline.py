@@ -11,7 +11,7 @@ import pytest
 
 import actspot
 from actspot.core import compiling
-from actspot.desktop.presenters.scene import COMPILING
+from actspot.core.compiling import COMPILING
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.events.fields import event_fields
 from actspot.events.files import read_events

@@ -70,7 +70,7 @@ def taught():
 
 def extended():
     """The taught actions beside trained ones, one of which they replace."""
-    draft = replace(pupils.Draft.extending(stored("taught")), base=stored("trained"))
+    draft = replace(pupils.ModelDraft.extending(stored("taught")), base=stored("trained"))
     draft = draft.with_takes("clap", [pupils.take_of(pupils.doing("wings", seed=seed)) for seed in range(3)])
     joints = np.concatenate([pupils.doing("wings", "zigzag", seed=9), built_in("clap", "squat", "two_hand_wave")])
     return pupils.events(draft.model("extended"), joints)

@@ -14,7 +14,7 @@ from support.performers import INTRINSICS, ROOM, depth_of, messages, model, stan
 
 
 def tracked(images):
-    tracker = SilhouetteTracker(Networks(model()).likeness)
+    tracker = SilhouetteTracker(Networks(model()).person_score)
     return [tracker.update(image, INTRINSICS, None, 4) for image in images]
 
 

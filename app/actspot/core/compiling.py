@@ -4,6 +4,7 @@ import logging
 import time
 from math import inf
 
+COMPILING = "Compiling for this computer. This happens once…"
 _BETWEEN_KERNELS = 1.0  # seconds that still count as compiling, so that a message does not flicker
 _BETWEEN_NOTICES = 2.0  # seconds
 _depth = _begun = 0

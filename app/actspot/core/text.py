@@ -19,3 +19,8 @@ def decode_text(content: bytes) -> str:
 def one_line(text: str) -> str:
     """Safe for a terminal, a subtitle or XML."""
     return _UNPRINTABLE.sub(" ", text)
+
+
+def action_title(name: str) -> str:
+    words = one_line(name).replace("_", " ")
+    return words[:1].upper() + words[1:]

@@ -1,7 +1,5 @@
 """The app's icons: line drawings on a grid of 24."""
 
-from importlib.resources import files
-
 from PySide6.QtCore import QByteArray, QRectF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtSvg import QSvgRenderer
@@ -54,7 +52,3 @@ def icon(name: str, color: QColor | None = None) -> QIcon:
                 draw_icon(painter, QRectF(pixmap.rect()), name, ink)
             result.addPixmap(pixmap, mode)
     return result
-
-
-def app_icon() -> QIcon:
-    return QIcon(str(files("actspot.desktop") / "actspot.svg"))

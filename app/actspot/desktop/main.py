@@ -6,27 +6,13 @@ import sys
 from types import TracebackType
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication
 
-from actspot.desktop.presenters.allocator import share_heaps
 from actspot.desktop.presenters.background_tasks import explain
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.desktop.presenters.workspace import LaunchOptions
 from actspot.desktop.window import MainWindow
+from actspot.drawing.application import application
 from actspot.triggers.dispatch import TriggerSettings
-
-SWITCH_INTERVAL = 0.001  # seconds; at Python's 5 ms, a frame waits that long at each thread that it passes
-
-
-def application() -> QApplication:
-    share_heaps()
-    app = QApplication.instance() or QApplication(["actspot"])
-    assert isinstance(app, QApplication)
-    app.setApplicationName("actspot")
-    app.setDesktopFileName("actspot")
-    app.setStyle("Fusion")  # the one style that takes a palette on every system
-    sys.setswitchinterval(SWITCH_INTERVAL)
-    return app
 
 
 def run_app(request: SourceRequest, launch: LaunchOptions, triggers: TriggerSettings) -> int:

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSlider, QStackedWid
 from actspot.core.actions import TICK_RATE
 from actspot.desktop.command_bindings import CommandBindings
 from actspot.desktop.dialog_actions import DialogActions
-from actspot.desktop.icons import app_icon
 from actspot.desktop.presenters.source_opener import SourceAccess
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import LaunchOptions, Workspace
@@ -25,6 +24,7 @@ from actspot.desktop.widgets.parts import column, holder, scrolling
 from actspot.desktop.widgets.player_page import PlayerPage
 from actspot.desktop.widgets.start_page import StartPage
 from actspot.desktop.widgets.status_bar import StatusBar
+from actspot.drawing.application import app_icon
 
 if TYPE_CHECKING:
     from actspot.desktop.teaching.panel import TeachPanel

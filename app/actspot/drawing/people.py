@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from actspot.core.records import Person
-from actspot.desktop.presenters.wording import action_title
+from actspot.core.text import action_title
 from actspot.drawing.canvas import Viewport
 from actspot.drawing.colors import INK, PAPER, faded, person_color
 from actspot.drawing.silhouette import draw_silhouette, silhouette_box

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from enum import Enum
 
 from actspot.core.records import Person
-from actspot.core.skeleton import HEAD, KNEES, SHOULDERS
+from actspot.core.skeleton import KNEES
+from actspot.tracking.placement import is_too_close
 
-NEAREST = 0.9  # metres; nearer, an arm's reach leaves the view
-WIDEST_SHOULDERS = 0.45  # of the image's width, likewise
 PATIENCE = 1.0  # seconds for which a trouble must last before it is told
 RELIEF = 0.3  # and for which it must be over
 
@@ -44,12 +43,9 @@ class AdviceFilter:
 def _trouble(person: Person, legs_matter: bool) -> Advice | None:
     if not person.attended:
         return Advice.OUTSIDE
-    if person.distance is not None and person.distance < NEAREST:
+    pose = person.pose or person.depth_pose
+    if is_too_close(pose, person.distance):
         return Advice.TOO_CLOSE
-    if pose := person.pose or person.depth_pose:
-        left, right = pose.points[SHOULDERS, 0]
-        if pose.points[HEAD, 1] < 0 or (abs(left - right) > WIDEST_SHOULDERS and not pose.visible[KNEES].any()):
-            return Advice.TOO_CLOSE
-        if legs_matter and not (pose.visible[KNEES] & (pose.points[KNEES, 1] <= 1)).any():
-            return Advice.NO_LEGS
+    if pose and legs_matter and not (pose.visible[KNEES] & (pose.points[KNEES, 1] <= 1)).any():
+        return Advice.NO_LEGS
     return None

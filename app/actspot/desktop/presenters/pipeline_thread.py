@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from actspot.core.allocator import return_free_memory
 from actspot.core.records import FrameResult
 from actspot.core.settings import Settings
-from actspot.desktop.presenters.allocator import return_free_memory
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.model.file import Model
 from actspot.sources.base import Source

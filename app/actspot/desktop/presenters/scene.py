@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from actspot.core.actions import Action
-from actspot.core.compiling import compiling
+from actspot.core.compiling import COMPILING, compiling
 from actspot.core.records import Box, Person
 from actspot.desktop.presenters.advice import Advice
 from actspot.desktop.presenters.camera_session import CameraSession
@@ -16,7 +16,6 @@ from actspot.desktop.presenters.session import Session
 from actspot.desktop.presenters.wording import clock
 from actspot.sources.base import SourceInfo
 
-COMPILING = "Compiling for this computer. This happens once…"
 UNPLUGGED = "The camera is disconnected. Waiting for it…"
 
 

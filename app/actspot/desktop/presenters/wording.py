@@ -6,11 +6,6 @@ from actspot.core.text import one_line
 from actspot.sources.base import SourceInfo
 
 
-def action_title(name: str) -> str:
-    words = one_line(name).replace("_", " ")
-    return words[:1].upper() + words[1:]
-
-
 def source_title(spec: str) -> str:
     return "Demo" if spec == "demo" else one_line(PurePath(spec).name or spec)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from actspot.core.actions import Action
-from actspot.core.compiling import compiling
+from actspot.core.compiling import COMPILING, compiling
 from actspot.core.records import Box, Event
 from actspot.desktop.presenters.advice import AdviceFilter, advice_for
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
@@ -20,7 +20,7 @@ from actspot.desktop.presenters.live_triggers import LiveTriggers
 from actspot.desktop.presenters.notices import NoticeList, NoticeLogHandler
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup
 from actspot.desktop.presenters.preferences import MAX_RECENT, PreferencesFile
-from actspot.desktop.presenters.scene import COMPILING, Scene, waiting_for
+from actspot.desktop.presenters.scene import Scene, waiting_for
 from actspot.desktop.presenters.session import Services, Session, SourceRequest
 from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
 from actspot.desktop.presenters.wording import source_title

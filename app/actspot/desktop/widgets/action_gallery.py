@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QPainter, QPaintEvent, QPen, QShowEvent
 from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLineEdit, QToolButton, QWidget
 
 from actspot.core.actions import TICK_RATE, Action
+from actspot.core.text import action_title
 from actspot.desktop import theme
-from actspot.desktop.presenters.wording import action_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.parts import column, empty, holder, row, scrolling, tip_text
 from actspot.drawing.canvas import painting

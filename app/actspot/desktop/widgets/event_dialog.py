@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from actspot.core.records import Event
-from actspot.desktop.presenters.wording import action_title
+from actspot.core.text import action_title
 from actspot.desktop.widgets.parts import column, label
 
 Button = QDialogButtonBox.StandardButton

@@ -4,7 +4,8 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import QHeaderView, QTreeView, QWidget
 
 from actspot.core.records import Event
-from actspot.desktop.presenters.wording import action_title, clock, counted
+from actspot.core.text import action_title
+from actspot.desktop.presenters.wording import clock, counted
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.parts import ShortenedLabel, column, row, tool

@@ -5,10 +5,10 @@ from PySide6.QtGui import QColor, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from actspot.core.records import Person
+from actspot.core.text import action_title
 from actspot.desktop import theme
 from actspot.desktop.presenters.scene import Scene
 from actspot.desktop.presenters.statistics import NOTABLE_SCORE, counts, person_in_focus, top_scores
-from actspot.desktop.presenters.wording import action_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.parts import ShortenedLabel, column, holder, label, row
 from actspot.drawing.canvas import painting

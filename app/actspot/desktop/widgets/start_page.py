@@ -10,11 +10,12 @@ from PySide6.QtWidgets import QBoxLayout, QLabel, QPushButton, QWidget
 
 from actspot.core.text import one_line
 from actspot.desktop import theme
-from actspot.desktop.icons import app_icon, draw_icon
+from actspot.desktop.icons import draw_icon
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.parts import column, empty, holder, label, row, tip_text
+from actspot.drawing.application import app_icon
 from actspot.drawing.canvas import painting
 from actspot.drawing.tags import draw_text, sized
 

@@ -7,11 +7,12 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPaintEvent, QPen, QPi
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu
 
 from actspot.core.records import Event
+from actspot.core.text import action_title
 from actspot.desktop import theme
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.session import Session
 from actspot.desktop.presenters.time_window import TimeWindow
-from actspot.desktop.presenters.wording import action_title, clock
+from actspot.desktop.presenters.wording import clock
 from actspot.desktop.widgets.parts import tip_text
 from actspot.desktop.widgets.timeline_layout import GUTTER, LANE, MARGIN, RULER, TimelineLayout
 from actspot.drawing.canvas import painting

@@ -6,10 +6,11 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from actspot.core.records import Event
+from actspot.core.text import action_title
 from actspot.desktop import theme
 from actspot.desktop.presenters.event_store import EventStore
 from actspot.desktop.presenters.time_window import TimeWindow
-from actspot.desktop.presenters.wording import action_title, clock
+from actspot.desktop.presenters.wording import clock
 from actspot.drawing.colors import action_color, faded, person_color
 from actspot.drawing.tags import draw_text, sized
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actspot.core.actions import Action
 from actspot.core.settings import Settings
-from actspot.desktop.presenters.wording import action_title
+from actspot.core.text import action_title
 from actspot.model.file import load_model
 from actspot.triggers.dispatch import TriggerSettings
 

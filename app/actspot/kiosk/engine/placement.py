@@ -6,9 +6,9 @@ import numpy as np
 
 from actspot.core.actions import Action
 from actspot.core.arrays import Floats
-from actspot.core.skeleton import ANKLES, HEAD, HIPS, KNEES, SHOULDERS
-from actspot.desktop.presenters.advice import NEAREST, WIDEST_SHOULDERS
+from actspot.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 from actspot.kiosk.engine.view import KioskBody, Step
+from actspot.tracking.placement import is_too_close
 
 FARTHEST = 4.2  # metres
 _SMALLEST_TRUNK = 0.11  # of the image's height, where there is no depth
@@ -29,9 +29,7 @@ def trunk_of(body: KioskBody) -> float:
 def step_for(body: KioskBody, aspect: float, centre: float) -> Step | None:
     """None if they are well placed. The screen is a mirror, so the image's left is the screen's right."""
     pose, place = body.pose, position_of(body)
-    shoulders = float(np.ptp(pose.points[SHOULDERS, 0]))
-    too_wide = shoulders > WIDEST_SHOULDERS and not pose.visible[KNEES].any()
-    if (body.distance or np.inf) < NEAREST or pose.points[HEAD, 1] < 0.04 or too_wide:
+    if is_too_close(pose, body.distance, headroom=0.04):
         return "step_back"
     reach = _WIDEST_OFFSET / aspect
     left, right = min(max(centre - reach, _EDGE), centre), max(min(centre + reach, 1 - _EDGE), centre)

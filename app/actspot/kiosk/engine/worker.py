@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from actspot.core.compiling import compiling
+from actspot.core.compiling import COMPILING, compiling
 from actspot.core.errors import ActspotError
 from actspot.core.records import Message
 from actspot.core.settings import Settings
-from actspot.desktop.presenters.scene import COMPILING
 from actspot.kiosk.engine.bodies import BodyProjector
 from actspot.kiosk.engine.child_process import LOADING, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig

@@ -7,8 +7,7 @@ from types import TracebackType
 from PySide6.QtCore import Qt, QTimer
 
 from actspot.core.errors import ActspotError
-from actspot.desktop.icons import app_icon
-from actspot.desktop.main import application
+from actspot.drawing.application import app_icon, application
 from actspot.kiosk.engine.child_process import ParentConnection
 from actspot.kiosk.engine.supervisor import ScreenStatus
 from actspot.kiosk.engine.worker_supervisor import KioskLaunch, WorkerSupervisor

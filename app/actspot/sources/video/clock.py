@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -45,7 +45,7 @@ def may_be_reset(container: InputContainer, stream: VideoStream) -> bool:
     if (size := container.size or 0) <= _QUICK_TO_READ:
         return True
     stamps = []
-    if container.format.flags & cast(int, Flags.ts_discont.value):
+    if container.format.flags & Flags.ts_discont.value:
         with suppress(av.FFmpegError):
             for sample in range(_SAMPLES + 1):
                 container.seek((size - (1 << 20)) * sample // _SAMPLES, unsupported_byte_offset=True)

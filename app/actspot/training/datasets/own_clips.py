@@ -46,7 +46,7 @@ def own_set(folder: Path, reading: ReadOptions) -> ClipSet:
     return ClipSet(folder.resolve().name, catalogue, samples, actions=actions, notes=notes)
 
 
-def _subjects(examples: Sequence[Example], folder: Path) -> tuple[list[int], tuple[str, ...]]:
+def _subjects(examples: Sequence[LabelledClip], folder: Path) -> tuple[list[int], tuple[str, ...]]:
     """From the names of the clips, or of the folders between them and their action's; and what a reader must know."""
     named = [_SUBJECT.search("/".join(example.recording.relative_to(folder).parts[1:])) for example in examples]
     if all(named):
