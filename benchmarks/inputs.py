@@ -7,12 +7,12 @@ from pathlib import Path
 import av
 import cv2
 from staged_room import FPS, Setup, StagedSource
-from support.images import jpeg_of, write_video
 
 import actspot
 from actspot.sources.base import StreamInfo
 from actspot.sources.mkv.muxer import Muxer, TrackEntry, bitmap_header
 from actspot.sources.mkv.recorder import Recorder
+from support.images import jpeg_of, write_video
 from support.mkv_files import capture, write_kinect_file
 from support.oni_files import DEPTH, IMAGE, OniFile
 

@@ -16,8 +16,8 @@ from staged_room import FPS
 
 from actspot.batch.processes import default_count
 from actspot.core.actions import TICK_RATE
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame
-from actspot.core.settings import Settings
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import SourceInfo, StreamInfo
@@ -51,7 +51,7 @@ def head_counts(inputs):
     info = SourceInfo("tiles", "video", live=False, duration=None, depth=None, color=StreamInfo(*HD, TICK_RATE))
     for count in range(1, 5):
         times = []
-        with Pipeline(info, load_model(), Settings()) as pipeline:
+        with Pipeline(info, load_model(), PipelineOptions()) as pipeline:
             for tick, quarter in enumerate(quarters * 2):
                 tiles = [quarter] * count + [np.zeros_like(quarter)] * (4 - count)
                 image = np.vstack([np.hstack(tiles[:2]), np.hstack(tiles[2:])])

@@ -18,7 +18,7 @@ import numpy as np
 from staged_room import FPS, Setup, StagedSource
 
 from actspot.core.actions import TICK_RATE
-from actspot.core.settings import Settings
+from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import ANKLES
 from actspot.evaluation.labelled_recordings import new_metrics, score
 from actspot.model.file import load_model
@@ -57,7 +57,7 @@ def sessions():
 def ten_quiet_minutes(data, model, offset):
     """Who enters and what is detected while a performer stands at this offset, which may be out of view."""
     source = StagedSource(data, ["a3_s2_t1"], Setup(NARROW, noise=12, offset=offset, rest=600 * FPS), 0)
-    with Pipeline(source.info, model, Settings()) as pipeline:
+    with Pipeline(source.info, model, PipelineOptions()) as pipeline:
         return [message.kind for frame in islice(source, 600 * FPS) for message in pipeline.process(frame).messages]
 
 
@@ -67,7 +67,7 @@ def side_by_side(data, model):
     for subject, offset in ((2, -600), (4, 600)):
         clips = random.Random(subject).sample([f"a{action}_s{subject}_t4" for action in ACTIONS], len(ACTIONS))
         sources.append(StagedSource(data, clips, Setup(NARROW, offset=offset), 0))
-    with Pipeline(sources[0].info, model, Settings()) as pipeline:
+    with Pipeline(sources[0].info, model, PipelineOptions()) as pipeline:
         news = []
         for left, right in zip(*sources, strict=False):
             news += pipeline.process(replace(left, load_depth=partial(np.minimum, left.depth, right.depth))).messages
@@ -125,7 +125,7 @@ def main(stage=StagedSource):
         if condition in ("pose", "both"):
             source, names = WithBlankColor(source, depth=condition == "both"), [condition]
             poses = SkeletonPoses(skeletons, truth, seed)
-        with source, Pipeline(source.info, model, Settings(), poses=poses) as pipeline:
+        with source, Pipeline(source.info, model, PipelineOptions(), poses=poses) as pipeline:
             score(pipeline, source, truth, [tallies[name] for name in names])
     for name, tally in tallies.items():
         figures = tally.figures()

@@ -38,14 +38,15 @@ LIVE_SECONDS = 10
 LIVE = """
 import sys, time, actspot
 from actspot.model.file import load_model
-from actspot.pipeline.loop import Analyser
-from actspot.core.settings import Settings
+from actspot.pipeline.loop import Pipeline
+from actspot.core.options import PipelineOptions
 from actspot.sources.paced import PacedSource
 
 seconds = int(sys.argv[2])
-with PacedSource(actspot.open(sys.argv[1])) as camera, Analyser(camera.info, load_model(), Settings()) as analyser:
+model = load_model()
+with PacedSource(actspot.open(sys.argv[1])) as camera, Pipeline(camera.info, model, PipelineOptions()) as pipeline:
     used = time.process_time()
-    analyses = analyser.run(camera)
+    analyses = pipeline.run(camera)
     last = next(analysis for analysis in analyses if analysis.frame.time >= seconds)
     print((time.process_time() - used) / seconds)
     analyses.close()

@@ -3,12 +3,10 @@
 import os
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
-from actspot.core.errors import ActspotError
-from actspot.core.records import Box, Event, Message
-from actspot.core.settings import Settings
+from actspot.core.options import PipelineOptions, SourceOptions
+from actspot.core.records import Event, Message
 from actspot.model.file import load_model
 from actspot.sources.base import Source
 from actspot.sources.opening import open_source
@@ -16,11 +14,16 @@ from actspot.sources.opening import open_source
 PathOrName = str | os.PathLike[str]
 
 
-class Options(TypedDict, total=False):
-    """The command line's options, under the same names and with the same defaults."""
+class SourceKeywords(TypedDict, total=False):
+    """The fields of `SourceOptions`: the command line's options, under the same names and with the same defaults."""
 
     mirrored: bool
     rotate: int
+
+
+class Keywords(SourceKeywords, total=False):
+    """The same, with the fields of `PipelineOptions`."""
+
     model: PathOrName | None
     pose_model: PathOrName | None
     actions: Iterable[str] | None
@@ -32,44 +35,34 @@ class Options(TypedDict, total=False):
     cooldown: float
 
 
-def open(source: PathOrName, *, mirrored: bool = False, rotate: int = 0) -> Source:
+def open(source: PathOrName, **options: Unpack[SourceKeywords]) -> Source:
     """Open a file, "webcam[:N]", "kinect[:N]", "openni[:URI]" or "demo". Iterate over the result for its frames."""
-    return open_source(source, mirrored=mirrored, rotate=rotate)
+    _check_keywords(options, SourceKeywords.__optional_keys__)
+    return open_source(source, SourceOptions.from_mapping(options))
 
 
-def detect(source: PathOrName, **options: Unpack[Options]) -> Generator[Event, None, None]:
+def detect(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Event, None, None]:
     """Each event of `source`, once it has ended."""
     with closing(watch(source, **options)) as messages:
         yield from (message.event for message in messages if message.kind == "ended" and message.event)
 
 
-def watch(source: PathOrName, **options: Unpack[Options]) -> Generator[Message, None, None]:
+def watch(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Message, None, None]:
     """News of `source` as early as it is known: people entering and leaving, events detected and ended."""
     from actspot.pipeline.loop import Pipeline  # slow to import, and `open` has no need of it
 
-    if unknown := options.keys() - Options.__optional_keys__:
-        raise TypeError(f"There is no option named {min(unknown)}. Use {', '.join(Options.__annotations__)}.")
-    settings = _settings(options)
-    model = load_model(_path(options.get("model")))
+    _check_keywords(options, Keywords.__optional_keys__)
+    pipeline_options = PipelineOptions.from_mapping(options)
+    model = load_model(pipeline_options.model)
     with (
-        open(source, mirrored=options.get("mirrored", False), rotate=options.get("rotate", 0)) as opened,
-        Pipeline(opened.info, model, settings, _path(options.get("pose_model"))) as pipeline,
+        open_source(source, SourceOptions.from_mapping(options)) as opened,
+        Pipeline(opened.info, model, pipeline_options) as pipeline,
         closing(pipeline.run(opened)) as results,
     ):
         for result in results:
             yield from result.messages
 
 
-def _settings(options: Options) -> Settings:
-    given: dict[str, Any] = {name: value for name, value in options.items() if hasattr(Settings, name)}
-    if (actions := options.get("actions")) is not None:
-        given["actions"] = frozenset([actions] if isinstance(actions, str) else actions)
-    if zone := options.get("zone"):
-        if len(zone) != len(Box._fields):
-            raise ActspotError(f"zone must be (left, top, right, bottom), such as (0.3, 0, 0.7, 1), not {zone!r}.")
-        given["zone"] = Box(*zone)
-    return Settings(**given)
-
-
-def _path(name: PathOrName | None) -> Path | None:
-    return None if name is None else Path(name)
+def _check_keywords(given: Iterable[str], known: frozenset[str]) -> None:
+    if unknown := set(given) - known:
+        raise TypeError(f"There is no option named {min(unknown)}. Use {', '.join(sorted(known))}.")

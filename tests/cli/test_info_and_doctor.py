@@ -5,11 +5,11 @@ import subprocess
 import sys
 
 import pytest
-from support.images import depth_image
 
 from actspot.cli.main import main
 from actspot.core import system_libraries
 from actspot.model.file import load_model
+from support.images import depth_image
 from support.oni_files import DEPTH, OniFile
 from support.sdks import ROOT
 

@@ -5,13 +5,13 @@ import sys
 import pytest
 
 import actspot
-from actspot.api import Options
+from actspot.api import Keywords
 from actspot.cli.main import COMMANDS, main, parse
-from actspot.cli.options import settings_from, trigger_settings_from
+from actspot.cli.options import pipeline_options_from, trigger_settings_from
 from actspot.core import system_libraries
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Box
-from actspot.core.settings import Settings
 from actspot.triggers.dispatch import TriggerSettings
 from support.commands import run
 
@@ -39,17 +39,19 @@ def test_a_misspelt_command_is_not_taken_for_a_file(capsys):
 
 def test_options_that_are_left_out_have_the_defaults_that_help_states(capsys):
     args = parse(["detect", "demo"])
-    assert (settings_from(args), trigger_settings_from(args)) == (Settings(), TriggerSettings())
+    assert (pipeline_options_from(args), trigger_settings_from(args)) == (PipelineOptions(), TriggerSettings())
     with pytest.raises(SystemExit):
         main(["detect", "--help"])
     stated = re.findall(r"\(default\s+([\d.]+)\)", capsys.readouterr().out)
-    assert stated == [str(Settings().people), str(Settings().sensitivity)]
+    assert stated == [str(PipelineOptions().people), str(PipelineOptions().sensitivity)]
 
 
 def test_options_become_settings():
     words = "detect a --actions wave,clap b --people 2 --sensitivity 0 --zone .3,0,.7,1 --max-distance 3 --nearest-only"
     args = parse([*words.split(), "--cooldown", "1", "--key", "a=b==", "--osc", "9000"])
-    assert settings_from(args) == Settings(frozenset({"wave", "clap"}), 2, 0.0, Box(0.3, 0, 0.7, 1), 3.0, True, 1.0)
+    assert pipeline_options_from(args) == PipelineOptions(
+        frozenset({"wave", "clap"}), 2, 0.0, Box(0.3, 0, 0.7, 1), 3.0, True, 1.0
+    )
     assert trigger_settings_from(args) == TriggerSettings(osc="9000", keys={"a=b": "="})
     assert args.sources == ["a", "b"]
 
@@ -57,7 +59,7 @@ def test_options_become_settings():
 def test_the_package_exports_what_it_lists_and_takes_every_setting():
     assert all(getattr(actspot, name).__name__ == name for name in actspot.__all__)
     assert not hasattr(actspot, "detcet")
-    assert vars(Settings()).keys() <= Options.__annotations__.keys()
+    assert (vars(PipelineOptions()) | vars(SourceOptions())).keys() == Keywords.__optional_keys__
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,13 @@ import socket
 
 import numpy as np
 from PySide6.QtCore import Qt
-from support.images import color_number, red_corner
 
 from actspot.desktop.presenters.advice import Advice
 from actspot.desktop.presenters.scene import UNPLUGGED
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.sources.mkv.writer import MkvWriter
 from support.desktop import keys, pick
+from support.images import color_number, red_corner
 from support.loopback import OscListener
 from support.stand_ins import FOUND
 
@@ -125,10 +125,10 @@ def test_an_unplugged_camera_is_waited_for(user, camera):
 def test_a_setting_reaches_a_running_camera(user, camera, recogniser):
     user.tab("Settings")
     user.page.settings.people.setValue(1)
-    user.until(lambda: recogniser.pipeline.settings.people == 1)
+    user.until(lambda: recogniser.pipeline.options.people == 1)
     user.page.settings.max_distance.setValue(3)
     user.until(lambda: "no depth to go by" in user.notices)
-    assert (recogniser.runs, recogniser.pipeline.settings.max_distance) == (1, None)
+    assert (recogniser.runs, recogniser.pipeline.options.max_distance) == (1, None)
 
 
 def test_a_camera_triggers_once_for_each_event(user, rig):

@@ -7,12 +7,12 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMessageBox
-from support.images import write_video
 
 from actspot.cli.app import launch_from
 from actspot.cli.main import main, parse
 from actspot.model.file import encode_model, load_model
 from support.desktop import pause, pick, press
+from support.images import write_video
 from support.stand_ins import FOUND
 
 
@@ -80,7 +80,7 @@ def test_options_hold_for_one_run(start_app, recogniser, clip, tmp_path, monkeyp
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
     user = start_app(launch_from(parse(["--actions", "clap,swipe_left", "--sensitivity", "0.9", "--zone", "0,0,.5,1"])))
     user.open(clip)
-    assert (user.actions, recogniser.pipeline.settings.zone) == (["swipe_left", "clap"], (0, 0, 0.5, 1))
+    assert (user.actions, recogniser.pipeline.options.zone) == (["swipe_left", "clap"], (0, 0, 0.5, 1))
     user = start_app()
     user.open(clip)
     assert user.actions == FOUND

@@ -5,13 +5,13 @@ import threading
 import weakref
 
 from PySide6.QtTest import QTest
-from support.images import color_number, red_corner, write_video
 
 from actspot.core.records import Frame
 from actspot.desktop.presenters.pipeline_thread import FETCHING
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.tracking.pose import landmarker, weights
 from support.desktop import LEFT, pause, pick
+from support.images import color_number, red_corner, write_video
 from support.mkv_files import steady_captures, write_kinect_file
 from support.stand_ins import FOUND
 

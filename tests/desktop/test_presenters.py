@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.images import color_image
 
 from actspot.core.records import Frame, FrameResult, Message, Pose
 from actspot.desktop.presenters.advice import Advice, AdviceFilter, advice_for
@@ -18,6 +17,7 @@ from actspot.desktop.presenters.preview import PreviewDecoder
 from actspot.desktop.presenters.wording import clock
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 from support.events import event, visit
+from support.images import color_image
 from support.stand_ins import person
 
 INFO = SourceInfo("takes/a.mkv", "video", False, 100.0, None, StreamInfo(32, 24, 30))

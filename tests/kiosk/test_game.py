@@ -5,8 +5,8 @@ from itertools import groupby, islice
 import numpy as np
 import pytest
 
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Box
-from actspot.core.settings import Settings
 from actspot.kiosk.engine.counts import DailyCounts
 from actspot.kiosk.engine.visitors import ALONE, TOGETHER, SimulatedVisitors
 from actspot.kiosk.engine.worker import KioskSource, views
@@ -158,7 +158,7 @@ def test_someone_who_cannot_reach_the_spot_may_still_play():
 
 
 def test_people_outside_the_zone_wake_nothing_and_its_middle_is_the_good_spot():
-    room = Room(replace(defaults(), recognition=Settings(zone=Box(0, 0, 0.3, 1))))
+    room = Room(replace(defaults(), recognition=PipelineOptions(zone=Box(0, 0, 0.3, 1))))
     room.bodies = [body(attended=False)]
     assert room.wait(5).phase == "attract"
     room.bodies = [body(2, 0.15)]

@@ -7,8 +7,8 @@ import pytest
 
 import actspot
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Box
-from actspot.core.settings import Settings
 from actspot.core.skeleton import OTHER_SIDE
 from actspot.sources.demo import PROGRAMME
 from support.performers import KnownPoses, actions, events, messages, performing, results, standing
@@ -54,24 +54,25 @@ def test_two_side_by_side_each_get_their_own_events(poses):
 @pytest.mark.parametrize(("most", "seen"), [(4, 4), (2, 2)])
 def test_four_people_are_tracked_unless_fewer_are_asked_for(most, seen):
     crowd = [standing(2, at=x) for x in (-1.2, -0.4, 0.4, 1.2)]
-    assert len(list(results(*crowd, settings=Settings(people=most)))[-1].people) == seen
+    assert len(list(results(*crowd, options=PipelineOptions(people=most)))[-1].people) == seen
 
 
 def test_a_disabled_action_is_silent_and_does_not_become_its_neighbour():
-    settings = Settings(actions=frozenset({"sit_down", "stand_up", "swipe_right", "wave"}))
-    assert actions(performing(*ROUTINE), settings=settings) == ["wave"]
+    options = PipelineOptions(actions=frozenset({"sit_down", "stand_up", "swipe_right", "wave"}))
+    assert actions(performing(*ROUTINE), options=options) == ["wave"]
 
 
 @pytest.mark.parametrize(
-    "settings", [Settings(zone=Box(0.5, 0, 1, 1)), Settings(nearest_only=True), Settings(max_distance=3)]
+    "options",
+    [PipelineOptions(zone=Box(0.5, 0, 1, 1)), PipelineOptions(nearest_only=True), PipelineOptions(max_distance=3)],
 )
-def test_only_the_attended_person_gives_events(settings):
+def test_only_the_attended_person_gives_events(options):
     behind = performing("squat", at=-0.7) - np.array([0, 0, 0.7], np.float32)
-    assert actions(behind, performing("wave", at=0.5), settings=settings) == ["wave"]
+    assert actions(behind, performing("wave", at=0.5), options=options) == ["wave"]
 
 
 def test_a_cooldown_silences_what_follows_too_soon():
-    assert actions(performing(*ROUTINE[:3]), settings=Settings(cooldown=6)) == ["swipe_left", "circle_clockwise"]
+    assert actions(performing(*ROUTINE[:3]), options=PipelineOptions(cooldown=6)) == ["swipe_left", "circle_clockwise"]
 
 
 def test_live_messages_come_in_pairs_with_one_id():
@@ -95,9 +96,9 @@ def test_a_person_at_rest_is_silent():
 
 def test_settings_that_cannot_work_are_refused():
     with pytest.raises(ActspotError, match="no action named moonwalk"):
-        actions(standing(1), settings=Settings(actions=frozenset({"moonwalk"})))
+        actions(standing(1), options=PipelineOptions(actions=frozenset({"moonwalk"})))
     with pytest.raises(ActspotError, match="needs depth"):
-        actions(standing(1), depth=False, poses=KnownPoses(), settings=Settings(max_distance=2))
+        actions(standing(1), depth=False, poses=KnownPoses(), options=PipelineOptions(max_distance=2))
 
 
 def test_the_demo_is_recognised_as_its_programme():

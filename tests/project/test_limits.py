@@ -9,15 +9,15 @@ from itertools import islice
 import cv2
 import numpy as np
 import pytest
-from support.images import depth_image
 
 import actspot
 from actspot.core.intrinsics import Intrinsics
-from actspot.core.settings import MAX_PEOPLE
+from actspot.core.options import MAX_PEOPLE
 from actspot.sources.base import StreamInfo
 from actspot.sources.limits import MAX_SIDE
 from actspot.sources.mkv.recorder import Recorder
 from support.commands import run
+from support.images import depth_image
 from support.mkv_files import steady_captures, write_kinect_file
 from support.oni_files import DEPTH, OniFile
 

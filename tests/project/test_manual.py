@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from actspot.cli.main import COMMANDS, main, parse
-from actspot.core.settings import MAX_PEOPLE
+from actspot.core.options import MAX_PEOPLE
 from actspot.events import files
 from actspot.kiosk.engine import toml_file
 from actspot.model import file, takes

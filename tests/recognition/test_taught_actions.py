@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from actspot.core.settings import Settings
+from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import OTHER_SIDE
 from actspot.recognition.neural.networks import Networks
 from actspot.recognition.taught.grids import read_again, reader_of
@@ -83,7 +83,7 @@ def test_two_people_get_their_own_events_and_a_disabled_action_is_silent():
         doing("zigzag", "wings", seed=7) + np.float32([-0.7, 0, 0]),
         doing("wings", "zigzag") + np.float32([0.7, 0, 0]),
     )
-    found = events(taught(), *people, settings=Settings(actions=frozenset({"zigzag"})))
+    found = events(taught(), *people, options=PipelineOptions(actions=frozenset({"zigzag"})))
     assert [(event.action, event.person) for event in found] == [("zigzag", 1), ("zigzag", 2)]
 
 

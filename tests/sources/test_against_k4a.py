@@ -4,10 +4,10 @@ import zlib
 
 import numpy as np
 import pytest
-from support.images import color_number, depth_number
 
 from actspot.sources.kinect_calibration import DEPTH_MODES, KinectCalibration
 from actspot.sources.opening import open_source
+from support.images import color_number, depth_number
 from support.sdks import K4A_PYTHON, NO_K4A, with_k4a
 
 pytestmark = pytest.mark.skipif(not K4A_PYTHON, reason=NO_K4A)

@@ -2,10 +2,10 @@
 
 import numpy as np
 import pytest
-from support.images import color_image, color_number, depth_image, depth_number, red_corner
 
 from actspot.core.intrinsics import Intrinsics
 from actspot.sources.opening import open_source
+from support.images import color_image, color_number, depth_image, depth_number, red_corner
 from support.oni_files import DEPTH, FOV, IMAGE, OniFile
 from support.sdks import HAS_OPENNI, NO_OPENNI, with_openni
 

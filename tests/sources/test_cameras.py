@@ -9,7 +9,6 @@ import time
 import cv2
 import numpy as np
 import pytest
-from support.images import color_image, color_number, jpeg_of, red_corner
 
 from actspot.core.errors import ActspotError
 from actspot.sources.cameras import diagnosis, webcam
@@ -19,6 +18,7 @@ from actspot.sources.cameras.kinect import Kinect
 from actspot.sources.cameras.live import LiveSource
 from actspot.sources.opening import open_source
 from support.fake_cameras import QUICK, FakePyk4a
+from support.images import color_image, color_number, jpeg_of, red_corner
 from support.loopback import eventually
 from support.sdks import ROOT
 

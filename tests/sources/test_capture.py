@@ -4,7 +4,6 @@ import time
 from dataclasses import replace
 
 import pytest
-from support.images import depth_number, warnings_in
 
 from actspot.core.errors import ActspotError
 from actspot.sources import paced
@@ -15,6 +14,7 @@ from actspot.sources.orientation import Orientation, OrientedSource
 from actspot.sources.paced import PacedSource
 from actspot.sources.tap import TappedSource
 from support.fake_cameras import QUICK, ScriptedDevice
+from support.images import depth_number, warnings_in
 from support.loopback import eventually
 from support.mkv_files import steady_captures, write_kinect_file
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.images import color_image, color_number, depth_image, depth_number, warnings_in
 
 from actspot.core.errors import ActspotError
 from actspot.sources.kinect_calibration import DEPTH_MODES, KinectCalibration
 from actspot.sources.mkv import clusters
 from actspot.sources.mkv.clusters import _Spliced
 from actspot.sources.opening import open_source
+from support.images import color_image, color_number, depth_image, depth_number, warnings_in
 from support.mkv_files import calibration_json, capture, imu_sample, steady_captures, write_kinect_file
 
 

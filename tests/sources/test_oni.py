@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.images import color_image, color_number, depth_image, depth_number, jpeg_of, red_corner, warnings_in
 
 from actspot.core import simd
 from actspot.core.errors import ActspotError
 from actspot.core.intrinsics import Intrinsics
 from actspot.sources.oni import codecs, records
 from actspot.sources.opening import open_source
+from support.images import color_image, color_number, depth_image, depth_number, jpeg_of, red_corner, warnings_in
 from support.oni_files import DEPTH, FOV, IMAGE, OniFile, pack_8z, pack_16z, pack_16zt
 
 

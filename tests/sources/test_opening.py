@@ -4,10 +4,11 @@ import wave
 
 import numpy as np
 import pytest
-from support.images import red_corner, warnings_in, write_video
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.sources.opening import is_camera, open_source
+from support.images import red_corner, warnings_in, write_video
 from support.mkv_files import imu_sample, steady_captures, write_kinect_file
 
 
@@ -86,7 +87,7 @@ def test_turning_and_mirroring_move_pictures_lens_and_up_together(tmp_path, rota
 
     ((stamp, packets),) = steady_captures(1, size=(320, 288))
     path = write_kinect_file(tmp_path / "a.mkv", [(stamp, {**imu_sample(1, 2, -9.5), **packets})], (320, 288))
-    (plain,), source = open_source(path), open_source(path, rotate=rotate, mirrored=mirrored)
+    (plain,), source = open_source(path), open_source(path, SourceOptions(mirrored, rotate))
     (frame,) = source
     np.testing.assert_array_equal(frame.depth, turned(plain.depth))
     np.testing.assert_array_equal(frame.color, turned(plain.color))
@@ -100,9 +101,9 @@ def test_turning_and_mirroring_move_pictures_lens_and_up_together(tmp_path, rota
 
 def test_rotation_is_clockwise_and_by_quarter_turns(tmp_path):
     path = write_video(tmp_path / "a.mp4", 1)
-    assert red_corner(next(iter(open_source(path, rotate=90))).color) == "top right"
+    assert red_corner(next(iter(open_source(path, SourceOptions(rotate=90)))).color) == "top right"
     with pytest.raises(ActspotError, match="0, 90, 180 or 270"):
-        open_source(path, rotate=45)
+        open_source(path, SourceOptions(rotate=45))
 
 
 UNPLAYABLE = {"k4a_header_only.mkv": "no whole frame", "bloyot_127B.oni": "no depth or colour frames"}

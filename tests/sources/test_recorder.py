@@ -11,17 +11,18 @@ from shutil import which
 import av
 import numpy as np
 import pytest
-from support.images import color_image, color_number, depth_image, depth_number, warnings_in, write_video
 
 from actspot.cli.main import main
 from actspot.core.errors import ActspotError
 from actspot.core.intrinsics import Intrinsics
+from actspot.core.options import SourceOptions
 from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.mkv import layout
 from actspot.sources.mkv.recorder import BACKLOG, Recorder
 from actspot.sources.mkv.writer import MkvWriter
 from actspot.sources.opening import open_source
+from support.images import color_image, color_number, depth_image, depth_number, warnings_in, write_video
 from support.loopback import eventually
 from support.mkv_files import calibration_json, capture, imu_sample, steady_captures, write_kinect_file
 from support.sdks import ROOT
@@ -52,7 +53,7 @@ def kinect_file(tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"rotate": 90, "mirrored": True}])
 def test_depth_lens_up_and_times_come_back_exactly(tmp_path, kinect_file, options, caplog):
-    source = open_source(kinect_file, **options)
+    source = open_source(kinect_file, SourceOptions(**options))
     copy = open_source(record(tmp_path / "a.mkv", source, source.info))
     assert replace(copy.info, name=source.info.name) == source.info
     assert copy.info.calibration == (None if options else calibration_json())

@@ -3,11 +3,11 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from support.images import color_number, red_corner, warnings_in, write_video
 
 from actspot.core.errors import ActspotError
 from actspot.sources.opening import open_source
 from actspot.sources.video import clock
+from support.images import color_number, red_corner, warnings_in, write_video
 
 
 @pytest.mark.parametrize(

@@ -6,13 +6,13 @@ from collections import defaultdict
 from types import SimpleNamespace
 
 import numpy as np
-from support.images import color_image, jpeg_of
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import Device
 from actspot.sources.cameras.live import Timeouts
+from support.images import color_image, jpeg_of
 from support.mkv_files import calibration_json
 
 QUICK = Timeouts(opening=30, first_frame=30, silence=30, retry=0.001, closing=30)

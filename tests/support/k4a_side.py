@@ -10,11 +10,11 @@ from pathlib import Path
 
 import numpy as np
 import pyk4a
-from support.images import color_image, depth_image, jpeg_of
 
 from actspot.core.errors import ActspotError
 from actspot.sources.cameras.discovery import find_cameras
 from actspot.sources.opening import open_source
+from support.images import color_image, depth_image, jpeg_of
 from support.sdks import best_times
 
 _MJPG, _DEPTH16 = 0, 4

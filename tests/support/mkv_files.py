@@ -3,10 +3,9 @@
 import json
 import struct
 
-from support.images import color_image, depth_image, jpeg_of
-
 from actspot.sources.base import StreamInfo
 from actspot.sources.mkv.muxer import Muxer, TrackEntry, bitmap_header
+from support.images import color_image, depth_image, jpeg_of
 
 PARAMETERS = [0.51, 0.52, 0.49, 0.495, 0.55, -0.02, -0.003, 0.89, 0.086, -0.014, 0, 0, -0.002, 0.001]
 

@@ -14,7 +14,6 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
-from support.images import color_image, depth_image
 
 from actspot.core.errors import ActspotError
 from actspot.sources.cameras import openni
@@ -25,6 +24,7 @@ from actspot.sources.capture import capture
 from actspot.sources.mkv.recorder import Recorder
 from actspot.sources.opening import open_source
 from actspot.sources.tap import TappedSource
+from support.images import color_image, depth_image
 from support.oni_files import FOV
 from support.sdks import OPENNI_FOLDER, OPENNI_HEADERS, ROOT, best_times, resident_megabytes
 

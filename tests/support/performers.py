@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 
 from actspot.core.intrinsics import Intrinsics
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame
-from actspot.core.settings import Settings
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.demo_room import routine
@@ -64,11 +64,11 @@ class KnownPoses:
         self.tracks = set()
 
 
-def results(*people, depth=True, poses=None, fps=15, settings=None, **view):
+def results(*people, depth=True, poses=None, fps=15, options=None, **view):
     """Runs the pipeline on these performers. One whose motion is over has gone."""
     stream = StreamInfo(INTRINSICS.width, INTRINSICS.height, fps) if depth else None
     info = SourceInfo("simulated", "mkv", False, None, stream, COLOR if poses else None)
-    with Pipeline(info, model(), settings or Settings(), poses=poses) as pipeline:
+    with Pipeline(info, model(), options or PipelineOptions(), poses=poses) as pipeline:
         for number in range(max(map(len, people)) * fps // 15):
             now = [sample(joints, number * 15 / fps) for joints in people if number * 15 / fps < len(joints)]
             load_depth = (lambda now=now, seed=number: depth_of(now, seed, **view)) if depth else None
@@ -77,13 +77,13 @@ def results(*people, depth=True, poses=None, fps=15, settings=None, **view):
             )
 
 
-def messages(*people, **options):
-    return [message for result in results(*people, **options) for message in result.messages]
+def messages(*people, **keywords):
+    return [message for result in results(*people, **keywords) for message in result.messages]
 
 
-def events(*people, **options):
-    return [message.event for message in messages(*people, **options) if message.kind == "ended"]
+def events(*people, **keywords):
+    return [message.event for message in messages(*people, **keywords) if message.kind == "ended"]
 
 
-def actions(*people, **options):
-    return [event.action for event in events(*people, **options)]
+def actions(*people, **keywords):
+    return [event.action for event in events(*people, **keywords)]

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame
-from actspot.core.settings import Settings
 from actspot.model.takes import Take
 from actspot.pipeline.loop import Pipeline
 from actspot.recognition.taught.grids import reader_of
@@ -65,16 +65,18 @@ def frames(*people, depth=True, color=False):
         yield Frame(tick / 15, load_depth, (lambda now=now: now) if color else None, INTRINSICS)
 
 
-def watch(taught, *people, streams=("pose",), joints_seen=13, settings=None):
+def watch(taught, *people, streams=("pose",), joints_seen=13, options=None):
     """The pipeline's analyses, and its closing messages."""
     depth, color = "depth" in streams, "pose" in streams
     info = SourceInfo("simulated", "mkv", False, None, DEPTH if depth else None, COLOR if color else None)
-    with Pipeline(info, taught, settings or Settings(), poses=KnownPoses(joints_seen) if color else None) as pipeline:
+    with Pipeline(
+        info, taught, options or PipelineOptions(), poses=KnownPoses(joints_seen) if color else None
+    ) as pipeline:
         return [pipeline.process(frame) for frame in frames(*people, depth=depth, color=color)], pipeline.finish()
 
 
-def events(taught, *people, **options):
-    results, closing = watch(taught, *people, **options)
+def events(taught, *people, **keywords):
+    results, closing = watch(taught, *people, **keywords)
     messages = [message for result in results for message in result.messages] + list(closing)
     assert sorted(m.event.id for m in messages if m.kind == "detected") == sorted(
         m.event.id for m in messages if m.kind == "ended"
@@ -82,19 +84,19 @@ def events(taught, *people, **options):
     return [message.event for message in messages if message.kind == "ended"]
 
 
-def actions(taught, *people, **options):
-    return [event.action for event in events(taught, *people, **options)]
+def actions(taught, *people, **keywords):
+    return [event.action for event in events(taught, *people, **keywords)]
 
 
-def take_of(*people, **options) -> Take:
-    results, _ = watch(model(), *people, **options)
+def take_of(*people, **keywords) -> Take:
+    results, _ = watch(model(), *people, **keywords)
     return make_take([(each.frame.time, each.people) for each in results], reader_of(model()))
 
 
-def draft_of(*names, takes=3, base=None, **options):
+def draft_of(*names, takes=3, base=None, **keywords):
     draft = ModelDraft(base=base)
     for name in names:
-        draft = draft.with_takes(name, [take_of(doing(name, seed=seed), **options) for seed in range(takes)])
+        draft = draft.with_takes(name, [take_of(doing(name, seed=seed), **keywords) for seed in range(takes)])
     return draft
 
 

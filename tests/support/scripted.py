@@ -24,7 +24,7 @@ from actspot.sources.base import SourceInfo, StreamInfo
 STEP = 0.1
 
 
-def open_script(name, **_):
+def open_script(name, *_):
     live = name == "webcam"
     path = Path("webcam.script" if live else name)
     if not path.exists():

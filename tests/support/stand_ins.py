@@ -5,7 +5,6 @@ import time
 from contextlib import closing, nullcontext
 
 import numpy as np
-from support.images import color_image
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Box, Event, Frame, FrameResult, Message, Person, Pose
@@ -14,6 +13,7 @@ from actspot.sources.cameras.device import CameraInfo
 from actspot.sources.cameras.live import LiveSource
 from actspot.sources.capture import capture
 from support.fake_cameras import QUICK, ScriptedDevice
+from support.images import color_image
 
 # Person, action, start, end, and the least sensitivity that finds it. Each is detected halfway.
 SCRIPT = (
@@ -46,15 +46,15 @@ class Recogniser:
         self.in_view, self.legs = (1, 2), True
         self.pipeline = None
 
-    def __call__(self, info, model, settings, pose_model):
+    def __call__(self, info, model, options):
         self.runs += 1
-        self.pipeline = _Pipeline(self, info, model, settings)
+        self.pipeline = _Pipeline(self, info, model, options)
         return nullcontext(self.pipeline)
 
 
 class _Pipeline:
-    def __init__(self, state_machine, info, model, settings):
-        self.state_machine, self.info, self.settings = state_machine, info, settings
+    def __init__(self, script, info, model, options):
+        self.script, self.info, self.options = script, info, options
         self.names = [action.name for action in model.actions]
         self.going, self.done, self.present = {}, set(), set()
 
@@ -62,18 +62,18 @@ class _Pipeline:
         frame = None
         with closing(capture(source, cancel)) as frames:
             for frame in frames:
-                while frame.time >= self.state_machine.hold_at and not cancel.wait(0.005):
+                while frame.time >= self.script.hold_at and not cancel.wait(0.005):
                     pass
-                if frame.time >= self.state_machine.fail_at:
+                if frame.time >= self.script.fail_at:
                     raise ActspotError("The networks gave up.")
-                messages = self.messages(frame.time, self.state_machine.in_view)
+                messages = self.messages(frame.time, self.script.in_view)
                 yield FrameResult(frame, tuple(map(self.person, sorted(self.present))), messages, True)
         if frame:
             yield FrameResult(frame, (), self.messages(frame.time, ()), False)
 
     def person(self, number):
         event = next((event for event in self.going.values() if event.person == number), None)
-        found = person(number, len(self.names), self.state_machine.legs, action=event and event.action)
+        found = person(number, len(self.names), self.script.legs, action=event and event.action)
         if event:
             found.scores[self.names.index(event.action)] = 0.9
         return found
@@ -81,7 +81,7 @@ class _Pipeline:
     def messages(self, now, in_view):
         messages = [Message("entered", now, number) for number in in_view if number not in self.present]
         for index, (number, action, start, end, least) in enumerate(SCRIPT):
-            wanted = self.settings.sensitivity >= least and action in (self.settings.actions or self.names)
+            wanted = self.options.sensitivity >= least and action in (self.options.actions or self.names)
             if wanted and number in in_view and index not in self.done and now >= (start + end) / 2:
                 self.done.add(index)
                 self.going[index] = Event(len(self.done), self.info.name, number, action, start, end, now, 0.9)

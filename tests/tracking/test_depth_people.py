@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import actspot
-from actspot.core.settings import Settings
+from actspot.core.options import PipelineOptions
 from actspot.pipeline.loop import Pipeline
 from actspot.recognition.neural.networks import Networks
 from actspot.simulation.depth_camera import Cuboid
@@ -86,7 +86,7 @@ def test_a_wardrobe_is_not_a_person(width, turn):
 
 def test_a_real_room_has_one_person_without_chairs_or_floor(data_folder):
     path = data_folder / "recordings/real/urfall_room.oni"
-    with actspot.open(path) as source, Pipeline(source.info, model(), Settings()) as pipeline:
+    with actspot.open(path) as source, Pipeline(source.info, model(), PipelineOptions()) as pipeline:
         people = [person for result in pipeline.run(source) for person in result.people]
     assert {person.id for person in people} == {1}
     assert len(people) > 40

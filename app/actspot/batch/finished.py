@@ -24,7 +24,7 @@ class Finished:
         place = _digest([job.source, events_file and events_file.resolve()])
         self._entry = user_cache_path("actspot") / "finished" / f"{place}.json"
         # Taken before the work, so that a recording that was still growing is done again.
-        inputs = [_stamp(path) for path in (Path(job.source), job.model, job.pose_model) if path]
+        inputs = [_stamp(path) for path in (Path(job.source), job.options.model, job.options.pose_model) if path]
         self._fingerprint = _digest([asdict(job), inputs, _installation()])
 
     def recall(self) -> JobResult | None:

@@ -9,8 +9,8 @@ from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Event, FrameResult
-from actspot.core.settings import Settings
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
 from actspot.model.file import load_model
@@ -27,11 +27,8 @@ log = logging.getLogger("actspot")
 class DetectionJob:
     name: str  # as the user gave it, and as events carry it
     source: str  # what to open; for a worker, paths are absolute
-    settings: Settings = field(default_factory=Settings)
-    model: Path | None = None
-    pose_model: Path | None = None
-    mirrored: bool = False
-    rotate: int = 0
+    source_options: SourceOptions = SourceOptions()
+    options: PipelineOptions = PipelineOptions()
     render: Path | None = None
     frames: Path | None = None
 
@@ -75,10 +72,10 @@ class JobRunner:
 
         job, outcome = self._job, self.outcome
         with ExitStack() as stack:
-            model = load_model(job.model)
-            source = stack.enter_context(open_source(job.source, mirrored=job.mirrored, rotate=job.rotate))
+            model = load_model(job.options.model)
+            source = stack.enter_context(open_source(job.source, job.source_options))
             info = self.info = replace(source.info, name=job.name)
-            pipeline = stack.enter_context(Pipeline(info, model, job.settings, job.pose_model))
+            pipeline = stack.enter_context(Pipeline(info, model, job.options))
             files = [stack.enter_context(file) for file in self._files(info, [each.name for each in model.actions])]
             anybody = False
             for result in stack.enter_context(closing(pipeline.run(source, self._cancel))):

@@ -8,7 +8,8 @@ from actspot.cli.options import (
     add_recognition_options,
     add_source_options,
     add_trigger_options,
-    settings_from,
+    pipeline_options_from,
+    source_options_from,
     trigger_settings_from,
 )
 
@@ -40,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     check_qt()
     from actspot.desktop.main import run_app
 
-    return run_app(SourceRequest(args.source, args.mirrored, args.rotate), launch, trigger_settings_from(args))
+    return run_app(SourceRequest(args.source, source_options_from(args)), launch, trigger_settings_from(args))
 
 
 def launch_from(args: argparse.Namespace) -> "LaunchOptions":
@@ -49,18 +50,18 @@ def launch_from(args: argparse.Namespace) -> "LaunchOptions":
     from actspot.desktop.presenters.workspace import LaunchOptions
     from actspot.model.file import load_model
 
-    settings, triggers = settings_from(args), trigger_settings_from(args)
+    options, triggers = pipeline_options_from(args), trigger_settings_from(args)
     given: dict[str, Any] = {name: getattr(args, name) for name in _REMEMBERED if getattr(args, name) is not None}
     if args.model:
         given["model"] = str(args.model.absolute())
     if triggers.enabled:
         given |= trigger_preferences(triggers)
-    if args.model or settings.actions or triggers.keys:
+    if args.model or options.actions or triggers.keys:
         remembered = Path(PreferencesFile().preferences.model)  # if it has gone, the app uses the built-in one
         model = load_model(args.model or (remembered if remembered.is_file() else None))
         names = [action.name for action in model.actions]
-        settings.check_actions(names)
-        triggers.check_actions(settings.actions or names)
-        if settings.actions:
-            given["disabled"] = tuple(sorted(set(names) - settings.actions))
-    return LaunchOptions(given, settings.zone, args.pose_model)
+        options.check_actions(names)
+        triggers.check_actions(options.actions or names)
+        if options.actions:
+            given["disabled"] = tuple(sorted(set(names) - options.actions))
+    return LaunchOptions(given, options)

@@ -3,16 +3,16 @@
 import argparse
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from actspot.batch.destinations import Destination, FilePerSource, OneFile, StandardOutput
 from actspot.batch.jobs import DetectionJob
 from actspot.batch.recordings import SUFFIXES, find_recordings
-from actspot.cli.options import settings_from, trigger_settings_from
+from actspot.cli.options import pipeline_options_from, source_options_from, trigger_settings_from
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions
 from actspot.core.safe_files import check_apart, check_writable, explained, is_device
-from actspot.core.settings import Settings
 from actspot.events.files import SINGLE_SOURCE_FORMATS, format_of
 from actspot.events.tables import table_format_of
 from actspot.model.file import load_model
@@ -35,8 +35,8 @@ class DetectionPlan:
 
 
 def make_plan(args: argparse.Namespace) -> DetectionPlan:
-    settings, triggers = settings_from(args), trigger_settings_from(args)
-    _check_actions(args.model, settings, triggers)
+    options, triggers = pipeline_options_from(args), trigger_settings_from(args)
+    _check_actions(options, triggers)
     places = find_recordings(args.sources)
     batch = bool(args.cluster) or len(places) > 1 or list(places) != args.sources[:1]
     if batch and any(map(is_camera, places)):
@@ -62,11 +62,8 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
         DetectionJob(
             name=name,
             source=str(Path(name).absolute()) if batch and Path(name).is_file() else name,
-            settings=settings,
-            model=_absolute(args.model),
-            pose_model=_absolute(args.pose_model),
-            mirrored=args.mirrored,
-            rotate=args.rotate,
+            source_options=source_options_from(args),
+            options=replace(options, model=_absolute(options.model), pose_model=_absolute(options.pose_model)),
             render=_absolute(renders.get(name)),
             frames=_absolute(frames.get(name)),
         )
@@ -77,10 +74,10 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
     )
 
 
-def _check_actions(model: Path | None, settings: Settings, triggers: TriggerSettings) -> None:
-    known = [action.name for action in load_model(model).actions]
-    settings.check_actions(known)
-    triggers.check_actions(settings.actions or known)
+def _check_actions(options: PipelineOptions, triggers: TriggerSettings) -> None:
+    known = [action.name for action in load_model(options.model).actions]
+    options.check_actions(known)
+    triggers.check_actions(options.actions or known)
 
 
 def _destination(

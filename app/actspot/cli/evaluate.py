@@ -8,7 +8,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actspot.cli.options import add_recognition_options, add_source_options, check_model_path, settings_from
+from actspot.cli.options import (
+    add_recognition_options,
+    add_source_options,
+    check_model_path,
+    pipeline_options_from,
+    source_options_from,
+)
 from actspot.cli.recipe_options import add_recipe_options, plan_from, require_training_libraries
 from actspot.core.errors import ActspotError
 
@@ -71,7 +77,7 @@ def _check(args: argparse.Namespace) -> None:
     for name in ("actions", "people", "zone", "max_distance", "nearest_only", "cooldown") if args.recipe else ():
         if getattr(args, name) is not None:
             raise ActspotError(f"--{name.replace('_', '-')} is for labelled recordings, not --recipe. Leave it out.")
-    settings_from(args)
+    pipeline_options_from(args)
 
 
 def _refuse_study_options(args: argparse.Namespace, needs: str, saves: bool = False) -> None:
@@ -91,7 +97,10 @@ def _on_clips(plan: "TrainingPlan", args: argparse.Namespace) -> None:
         check_writable(args.report)
     if args.save_model:
         plan.only_fold()
-    sensitivity, keep = settings_from(args).sensitivity, (lambda model: _save(model, args)) if args.save_model else None
+    sensitivity, keep = (
+        pipeline_options_from(args).sensitivity,
+        (lambda model: _save(model, args)) if args.save_model else None,
+    )
     with plan.workspace(f"evaluate at {sensitivity}", args.restart) as workspace:
         figures = figures_of(plan, list(fold_results(plan, args.seeds, workspace, sensitivity, keep)))
         if args.json:
@@ -170,7 +179,9 @@ def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "Ev
     from actspot.evaluation.simulated_trials import SimulatedTrials
     from actspot.training.subjects import is_tested
 
-    trials = SimulatedTrials(model, lambda subject: is_tested(args.protocol, subject), settings_from(args).sensitivity)
+    trials = SimulatedTrials(
+        model, lambda subject: is_tested(args.protocol, subject), pipeline_options_from(args).sensitivity
+    )
     return trials.run(args.folder)
 
 
@@ -182,7 +193,7 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
     from actspot.pipeline.loop import Pipeline
     from actspot.sources.opening import open_source
 
-    model, settings = load_model(args.model), settings_from(args)
+    model, options = load_model(args.model), pipeline_options_from(args)
     places = find_recordings([str(args.folder)])
     known = [action.name for action in model.actions]
     labelled = {name: labels for name in places if (labels := labels_beside(Path(name), known)) is not None}
@@ -194,14 +205,14 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
     if len(labelled) < len(places):
         log.warning("Left out %d recordings that have no label file.", len(places) - len(labelled))
     unknown = {label.action for labels in labelled.values() for label in labels} - set(known)
-    if unknown and settings.actions is None:
+    if unknown and options.actions is None:
         log.warning("The model lacks %s: those labels count as missed.", ", ".join(sorted(unknown)))
     yield "all", (total := new_metrics(model, args.overlap))
     for name, labels in labelled.items():
         yield str(places[name]), (metrics := new_metrics(model, args.overlap))
         with (
-            open_source(name, mirrored=args.mirrored, rotate=args.rotate) as source,
-            Pipeline(source.info, model, settings, args.pose_model) as pipeline,
+            open_source(name, source_options_from(args)) as source,
+            Pipeline(source.info, model, options) as pipeline,
         ):
             check_times(labels, name, source.info.duration)
             score(pipeline, source, labels, (total, metrics))

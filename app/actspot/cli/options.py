@@ -2,14 +2,13 @@
 
 import argparse
 from collections.abc import Callable
-from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
-    from actspot.core.settings import Settings
+    from actspot.core.options import PipelineOptions, SourceOptions
     from actspot.triggers.dispatch import TriggerSettings
 
 
@@ -20,7 +19,7 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
 
 
 def add_recognition_options(parser: argparse.ArgumentParser) -> None:
-    """An option that is left out is None, so that the default is the one in `Settings`."""
+    """An option that is left out is None, so that the default is the one in `PipelineOptions`."""
     add = parser.add_argument_group("recognition").add_argument
     add("--model", type=Path, metavar="FILE.actspot", help="use this model, not the built-in one")
     add_pose_model_option(add)
@@ -33,14 +32,16 @@ def add_recognition_options(parser: argparse.ArgumentParser) -> None:
     add("--cooldown", type=float, metavar="SECONDS", help="after a person's event, give no other for so long")
 
 
-def settings_from(args: argparse.Namespace) -> "Settings":
-    from actspot.core.records import Box
-    from actspot.core.settings import Settings
+def source_options_from(args: argparse.Namespace) -> "SourceOptions":
+    from actspot.core.options import SourceOptions
 
-    given = {field.name: value for field in fields(Settings) if (value := getattr(args, field.name, None)) is not None}
-    if "zone" in given:
-        given["zone"] = Box(*given["zone"])
-    return Settings(**given)
+    return SourceOptions.from_mapping(vars(args))
+
+
+def pipeline_options_from(args: argparse.Namespace) -> "PipelineOptions":
+    from actspot.core.options import PipelineOptions
+
+    return PipelineOptions.from_mapping(vars(args))
 
 
 def add_trigger_options(parser: argparse.ArgumentParser) -> None:

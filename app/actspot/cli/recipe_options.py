@@ -5,6 +5,7 @@ import importlib.util
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from actspot.cli.options import pipeline_options_from, source_options_from
 from actspot.core.errors import ActspotError
 from actspot.training import RECIPES
 from actspot.training.protocols import PROTOCOLS
@@ -34,7 +35,7 @@ def plan_from(args: argparse.Namespace) -> "TrainingPlan":
     from actspot.training.datasets.recordings import ReadOptions
     from actspot.training.plan import TrainingPlan
 
-    data = load_data(args.folder, ReadOptions(args.mirrored, args.rotate, args.pose_model))
+    data = load_data(args.folder, ReadOptions(source_options_from(args), pipeline_options_from(args)))
     return TrainingPlan(data, args.recipe, args.protocol, args.seed, args.effort)
 
 

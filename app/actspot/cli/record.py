@@ -11,7 +11,7 @@ from math import inf
 from pathlib import Path
 
 from actspot.cli.interrupts import stop_requests
-from actspot.cli.options import add_source_options
+from actspot.cli.options import add_source_options, source_options_from
 from actspot.core.errors import ActspotError
 
 log = logging.getLogger("actspot")
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     if args.output.suffix.lower() != ".mkv":
         raise ActspotError(f"Recordings are Matroska files: name {args.output} with the suffix .mkv.")
     with (
-        open_source(args.source, mirrored=args.mirrored, rotate=args.rotate) as source,
+        open_source(args.source, source_options_from(args)) as source,
         stop_requests() as stop,
         _time_limit(args.seconds + 1 if source.info.live else inf, stop),  # even if the camera is unplugged by then
         Recorder(args.output, source.info, args.overwrite) as recorder,

@@ -6,7 +6,13 @@ from collections import defaultdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actspot.cli.options import add_pose_model_option, add_source_options, check_model_path
+from actspot.cli.options import (
+    add_pose_model_option,
+    add_source_options,
+    check_model_path,
+    pipeline_options_from,
+    source_options_from,
+)
 from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
@@ -97,8 +103,8 @@ def _with_examples(
     titles: dict[object, str] = {}
     with logging_redirect_tqdm([log]):
         for path, wanted in tqdm(examples.items(), unit=" recordings", leave=False, disable=None):
-            with open_source(path.absolute(), mirrored=args.mirrored, rotate=args.rotate) as source:
-                for example, take in measure(source, wanted, trained, args.pose_model):
+            with open_source(path.absolute(), source_options_from(args)) as source:
+                for example, take in measure(source, wanted, trained, pipeline_options_from(args)):
                     usable = takes[example.action]
                     try:
                         if isinstance(take, UnusableTake):

@@ -76,7 +76,7 @@ class CommandBindings:
             commands.mirrored,
             partial(dialog_actions.reorient, flip=True),
             lambda: workspace.session,
-            lambda: workspace.session and workspace.session.request.mirrored,
+            lambda: workspace.session and workspace.session.request.options.mirrored,
         )
         for kind in KINDS:
             self.connect(

@@ -68,9 +68,9 @@ class DialogActions:
 
     def reorient(self, turn: int = 0, flip: bool = False) -> None:
         if session := self._workspace.session:
-            now = session.request
+            now = session.request.options
             changed = replace(now, rotate=(now.rotate + turn) % 360, mirrored=now.mirrored != flip)
-            self.before_leaving(partial(self._open, changed))
+            self.before_leaving(partial(self._open, replace(session.request, options=changed)))
 
     def export(self, kind: ExportKind, then: Callable[[], object] | None = None) -> None:
         """With `then`, the user waits to leave: what there is now is written, in a format that can be read back."""

@@ -17,7 +17,7 @@ def score(pipeline: Pipeline, source: Source, labels: Iterable[Event], metrics_b
     for result in tqdm(pipeline.run(source), source.info.name, unit=" frames", leave=False, disable=None):
         found += [message.event for message in result.messages if message.kind == "ended" and message.event]
         seconds = result.frame.time
-    enabled = pipeline.settings.actions
+    enabled = pipeline.options.actions
     truth = [label for label in labels if enabled is None or label.action in enabled]
     for metrics in metrics_by_case:
         metrics.add(truth, found, seconds)

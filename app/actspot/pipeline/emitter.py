@@ -3,8 +3,8 @@
 from dataclasses import replace
 from itertools import count
 
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Event, Message, Person
-from actspot.core.settings import Settings
 from actspot.recognition.neural.detector import Detection
 
 _LABEL_SECONDS = 1.0  # for which a label stays on a person after the event, so that it can be read
@@ -17,13 +17,13 @@ class EventEmitter:
         self._open: dict[Detection, Event] = {}
         self._latest: dict[int, Event] = {}  # by person
 
-    def detected(self, detection: Detection, person: Person, time: float, settings: Settings) -> list[Message]:
+    def detected(self, detection: Detection, person: Person, time: float, options: PipelineOptions) -> list[Message]:
         latest = self._latest.get(person.id)
-        cooling = latest is not None and time < latest.detected_at + settings.cooldown
+        cooling = latest is not None and time < latest.detected_at + options.cooldown
         if (
             cooling
             or not person.attended
-            or (settings.actions is not None and detection.action.name not in settings.actions)
+            or (options.actions is not None and detection.action.name not in options.actions)
         ):
             return []
         start = min(detection.start, time)

@@ -6,15 +6,14 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
 from math import floor
-from pathlib import Path
 from typing import Protocol, Self
 
 import numpy as np
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Color, Frame, FrameResult, Message, Person
-from actspot.core.settings import Settings
 from actspot.core.skeleton import SHOULDERS
 from actspot.model.file import Model
 from actspot.pipeline.emitter import EventEmitter
@@ -57,21 +56,20 @@ class TickClock:
 
 
 class Pipeline:
-    """Turns one source's frames, in order, into people and events. Use it on one thread; any may set `settings`."""
+    """Turns one source's frames, in order, into people and events. Use it on one thread; any may set `options`."""
 
     def __init__(
         self,
         info: SourceInfo,
         model: Model,
-        settings: Settings,
-        pose_model: Path | None = None,
+        options: PipelineOptions,
         *,
         poses: PoseProvider | None = None,
     ) -> None:
         self._info, self._model = info, model
         has_depth = info.depth is not None and "depth" in model.streams
         self._has_depth = has_depth
-        self.settings = settings
+        self.options = options
         has_color = info.color is not None and "pose" in model.streams
         if not has_depth and not has_color:
             needed = "depth" if info.color else "colour"
@@ -82,7 +80,7 @@ class Pipeline:
         if has_color and has_depth and not poses and not has_mediapipe():
             log.warning("MediaPipe has no build for this machine, so only depth is used.")
         elif has_color and not poses:
-            poses = PoseTracker(pose_model)
+            poses = PoseTracker(options.pose_model)
         self._poses = poses
         self._associator, self._emitter = TrackAssociator(), EventEmitter(info.name)
         self._clock, self._depth_clock, self._color_clock = TickClock(), TickClock(), TickClock()
@@ -92,15 +90,15 @@ class Pipeline:
         self._time = 0.0
 
     @property
-    def settings(self) -> Settings:
-        return self._settings
+    def options(self) -> PipelineOptions:
+        return self._options
 
-    @settings.setter
-    def settings(self, settings: Settings) -> None:
-        settings.check_actions([action.name for action in self._model.actions])
-        if settings.max_distance and not self._has_depth:
+    @options.setter
+    def options(self, options: PipelineOptions) -> None:
+        options.check_actions([action.name for action in self._model.actions])
+        if options.max_distance and not self._has_depth:
             raise ActspotError(f"A maximum distance needs depth, and {self._info.name} gives none. Use a zone.")
-        self._settings = settings
+        self._options = options
 
     def run(self, source: Source, cancel: threading.Event | None = None) -> Generator[FrameResult, None, None]:
         """An analysis of every frame, and then one more of the last, with the closing messages."""
@@ -122,7 +120,7 @@ class Pipeline:
             yield FrameResult(frame, self._people, self.finish(), False)
 
     def process(self, frame: Frame) -> FrameResult:
-        settings, self._time = self._settings, frame.time
+        options, self._time = self._options, frame.time
         has_depth, has_color = self._images(frame, self._depth_clock, self._color_clock)
         ticks = min(self._clock.due(frame.time), _LONGEST_GAP)
         if not (has_depth or has_color or ticks):
@@ -130,12 +128,12 @@ class Pipeline:
         silhouettes: dict[int, Silhouette] = {}
         landmarks: dict[int, Landmarks] = {}
         if has_depth and frame.depth is not None and frame.intrinsics:
-            found = self._silhouettes.update(frame.depth, frame.intrinsics, frame.up, settings.people)
+            found = self._silhouettes.update(frame.depth, frame.intrinsics, frame.up, options.people)
             silhouettes = {silhouette.track: silhouette for silhouette in found}
         if has_color and frame.color is not None and self._poses:
-            landmarks = self._poses.update(frame.color, settings.people)
+            landmarks = self._poses.update(frame.color, options.people)
         messages = self._update_tracks(silhouettes, landmarks)
-        messages += self._recognise(ticks, settings)
+        messages += self._recognise(ticks, options)
         return FrameResult(frame, self._people, tuple(messages), True)
 
     def finish(self) -> tuple[Message, ...]:
@@ -189,33 +187,33 @@ class Pipeline:
                 recogniser.add_pose(self._time, marks)
         return messages
 
-    def _recognise(self, ticks: int, settings: Settings) -> list[Message]:
+    def _recognise(self, ticks: int, options: PipelineOptions) -> list[Message]:
         now, scene = self._time, self._silhouettes.scene
         seen = [p for id, f in self._recognisers.items() if (p := describe_person(id, f, now, scene, self._info.color))]
-        counted = attended(seen, settings, {person.id for person in self._people if person.attended})
+        counted = attended(seen, options, {person.id for person in self._people if person.attended})
         people = {person.id: replace(person, attended=person.id in counted) for person in seen}
         times = (self._clock.tick + 1 + np.arange(-ticks, 0)) / TICK_RATE
         self._last_seen = self._last_seen | people if self._model.trained is not self._model else people
         messages = []
         for id, recogniser in self._recognisers.items() if ticks else ():
-            messages += self._emit(recogniser.advance(times, settings.sensitivity), id, settings)
+            messages += self._emit(recogniser.advance(times, options.sensitivity), id, options)
         self._people = tuple(
             self._emitter.labelled(replace(person, scores=self._recognisers[id].scores), now)
             for id, person in people.items()
         )
         return messages
 
-    def _emit(self, detections: Iterable[Detection], id: int, settings: Settings) -> list[Message]:
+    def _emit(self, detections: Iterable[Detection], id: int, options: PipelineOptions) -> list[Message]:
         """A taught movement is known only after it, by when the person may be out of view."""
         messages = []
         for detection in detections:
             if detection.over:
                 messages += self._emitter.ended(detection, self._time)
             elif person := self._last_seen.get(id):
-                messages += self._emitter.detected(detection, person, self._time, settings)
+                messages += self._emitter.detected(detection, person, self._time, options)
         return messages
 
     def _remove_person(self, person: int) -> list[Message]:
-        messages = self._emit(self._recognisers.pop(person).finish(), person, self._settings)
+        messages = self._emit(self._recognisers.pop(person).finish(), person, self._options)
         self._last_seen.pop(person, None)
         return [*messages, self._emitter.left(person, self._time)]

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from actspot.core.arrays import Floats
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Box, Person, Pose
-from actspot.core.settings import Settings
 from actspot.core.skeleton import SHOULDERS
 from actspot.recognition.person import PersonRecogniser
 from actspot.sources.base import StreamInfo
@@ -57,9 +57,9 @@ def describe_person(
     return person and replace(person, body=recogniser.body(time))
 
 
-def attended(people: Sequence[Person], settings: Settings, previous: set[int]) -> set[int]:
+def attended(people: Sequence[Person], options: PipelineOptions, previous: set[int]) -> set[int]:
     """The ids of those whose actions count. Whoever was nearest stays so until another is clearly nearer."""
-    zone, farthest = settings.zone or Box(0, 0, 1, 1), settings.max_distance or np.inf
+    zone, farthest = options.zone or Box(0, 0, 1, 1), options.max_distance or np.inf
     within = [
         person
         for person in people
@@ -68,7 +68,7 @@ def attended(people: Sequence[Person], settings: Settings, previous: set[int]) -
         # With a limit set, someone whom only the colour camera sees is beyond the depth camera's range.
         and (person.distance or np.inf) <= farthest
     ]
-    if settings.nearest_only and within:
+    if options.nearest_only and within:
         within = [min(within, key=lambda person: _remoteness(person, 0.9 if person.id in previous else 1))]
     return {person.id for person in within}
 

@@ -6,6 +6,7 @@ import stat
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.sources.base import Source
 from actspot.sources.containers import open_container
 from actspot.sources.files import FileSource, unreadable
@@ -18,12 +19,9 @@ from actspot.sources.video.reader import VideoSource
 _CAMERA = re.compile(r"(webcam|kinect|openni)([:,].*)?", re.DOTALL)
 
 
-def open_source(spec: str | os.PathLike[str], *, mirrored: bool = False, rotate: int = 0) -> Source:
-    """Open a file, `webcam[:N]`, `kinect[:N]`, `openni[:URI]` or `demo`.
-
-    Images are turned clockwise by `rotate` degrees and then, if the source is `mirrored`, flipped back.
-    """
-    orientation = Orientation.of(rotate, mirrored)
+def open_source(spec: str | os.PathLike[str], options: SourceOptions = SourceOptions()) -> Source:
+    """Open a file, `webcam[:N]`, `kinect[:N]`, `openni[:URI]` or `demo`."""
+    orientation = Orientation.of(options.rotate, options.mirrored)
     source = _open(os.fspath(spec))
     return OrientedSource(source, orientation) if orientation else source
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from actspot.batch.recordings import find_recordings
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Box
-from actspot.core.settings import Settings
 from actspot.core.text import one_line
 from actspot.events.labels import composed, labels_beside
 from actspot.model.file import Model
@@ -78,7 +78,7 @@ def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[L
 
 
 def measure(
-    source: Source, examples: Sequence[LabelledClip], trained: Model, pose_model: Path | None = None
+    source: Source, examples: Sequence[LabelledClip], trained: Model, options: PipelineOptions = PipelineOptions()
 ) -> Iterator[tuple[LabelledClip, Take | UnusableTake]]:
     """The takes of one recording's examples, in one pass through the networks of `trained`."""
     for example in examples:
@@ -95,7 +95,7 @@ def measure(
         except UnusableTake as reason:
             return example, reason
 
-    with Pipeline(source.info, trained, Settings(), pose_model) as pipeline:
+    with Pipeline(source.info, trained, options) as pipeline:
         for result in pipeline.run(source):
             time = result.frame.time
             for example in [each for each in waiting if each.start <= time and result.fresh]:

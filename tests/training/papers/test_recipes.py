@@ -125,7 +125,7 @@ def test_a_joint_model_names_each_movement_in_a_stream(joint_model):
 
 def test_a_joint_model_is_silent_at_rest_at_any_sensitivity(joint_model):
     joints = jittered(pupils.doing("nothing", "nothing"))
-    assert pupils.events(joint_model, joints, settings=pupils.Settings(sensitivity=1)) == []
+    assert pupils.events(joint_model, joints, options=pupils.PipelineOptions(sensitivity=1)) == []
 
 
 def test_a_long_bout_is_one_event_even_if_the_recording_ends_in_it(joint_model):

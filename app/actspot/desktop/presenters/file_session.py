@@ -58,13 +58,13 @@ class FileSession(Session):
         return labelled(measurements.smooth_at(time), self.event_store.events, time, self.event_store.ongoing)
 
     def _recognise(self, recipe: PipelineSetup) -> None:
-        self._enabled = recipe.settings.actions
+        self._enabled = recipe.options.actions
         self.event_store.enable(self._enabled)
-        if not recipe.settings.cooldown:  # then no action affects another, and a switch needs no new analysis
-            recipe = replace(recipe, settings=replace(recipe.settings, actions=None))
+        if not recipe.options.cooldown:  # then no action affects another, and a switch needs no new analysis
+            recipe = replace(recipe, options=replace(recipe.options, actions=None))
         if before := self.recognition:
             sound = before.running or before.complete
-            if sound and before.recipe.model is recipe.model and before.recipe.settings == recipe.settings:
+            if sound and before.recipe.model is recipe.model and before.recipe.options == recipe.options:
                 return
             before.cancel()
             self.findings = FileAnalysis()

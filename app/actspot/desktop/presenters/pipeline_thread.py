@@ -3,11 +3,10 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 
 from actspot.core.allocator import return_free_memory
+from actspot.core.options import PipelineOptions
 from actspot.core.records import FrameResult
-from actspot.core.settings import Settings
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.model.file import Model
 from actspot.sources.base import Source
@@ -20,8 +19,7 @@ _DOWNLOAD = threading.Lock()
 @dataclass(frozen=True)
 class PipelineSetup:
     model: Model
-    settings: Settings
-    pose_model: Path | None = None
+    options: PipelineOptions
 
 
 class PipelineThread:
@@ -35,7 +33,7 @@ class PipelineThread:
         on_result: Callable[[FrameResult], None],
         failed: Failed,
     ) -> None:
-        self.recipe = recipe  # assign one with other settings to change them in mid-run
+        self.recipe = recipe  # assign one with other options to change them in mid-run
         self.activity: str | None = STARTING  # what is being waited for, until the first frame is analysed
         self.running = True
         self.complete = False
@@ -57,19 +55,19 @@ class PipelineThread:
         from actspot.pipeline.loop import Pipeline
 
         with self._source() as source:
-            if source.info.color and not self.recipe.pose_model:
+            if source.info.color and not self.recipe.options.pose_model:
                 self._fetch_weights()
             with self._tasks.analysis_turn:
                 if self._cancel.is_set():
                     return
                 recipe = self.recipe
-                with Pipeline(source.info, recipe.model, recipe.settings, recipe.pose_model) as pipeline:
+                with Pipeline(source.info, recipe.model, recipe.options) as pipeline:
                     for result in pipeline.run(source, self._cancel):
                         self.activity = None
                         self._on_result(result)
                         if self.recipe is not recipe:
                             recipe = self.recipe
-                            pipeline.settings = recipe.settings
+                            pipeline.options = recipe.options
 
     def _fetch_weights(self) -> None:
         """Before taking the turn, so that a slow download does not hold up a depth source that is opened meanwhile."""

@@ -10,9 +10,8 @@ from typing import Any
 import platformdirs
 
 from actspot.core.errors import ActspotError
-from actspot.core.records import Box
+from actspot.core.options import PipelineOptions
 from actspot.core.safe_files import explained, partial_name, write_whole
-from actspot.core.settings import Settings
 from actspot.core.text import decode_text
 from actspot.triggers.dispatch import TriggerSettings
 
@@ -28,8 +27,8 @@ log = logging.getLogger("actspot")
 class Preferences:
     model: str = ""  # empty for the built-in one
     disabled: tuple[str, ...] = ()  # not the enabled ones, so that another model's actions start switched on
-    sensitivity: float = Settings.sensitivity
-    people: int = Settings.people
+    sensitivity: float = PipelineOptions.sensitivity
+    people: int = PipelineOptions.people
     nearest_only: bool = False
     max_distance: float = 0.0  # 0 is any distance
     cooldown: float = 0.0
@@ -46,14 +45,14 @@ class Preferences:
     recordings_folder: str = ""
     window: str = ""  # its place and size, as the toolkit codes them
 
-    def settings(self, known: Collection[str], zone: Box | None = None) -> Settings:
+    def applied_to(self, options: PipelineOptions, known: Collection[str]) -> PipelineOptions:
         """For a model with these actions."""
         enabled = frozenset(known) - set(self.disabled)
-        return Settings(
+        return replace(
+            options,
             actions=enabled if len(enabled) < len(known) else None,
             people=self.people,
             sensitivity=self.sensitivity,
-            zone=zone,
             max_distance=self.max_distance or None,
             nearest_only=self.nearest_only,
             cooldown=self.cooldown,
@@ -114,5 +113,5 @@ def _with(preferences: Preferences, name: str, value: Any) -> Preferences:
     changed = replace(preferences, **{name: kind(value)})
     if changed.theme not in THEMES or changed.view not in VIEWS:
         raise ValueError(name)
-    changed.settings(())
+    changed.applied_to(PipelineOptions(), ())
     return changed

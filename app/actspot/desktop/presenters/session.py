@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from actspot.core.options import SourceOptions
 from actspot.core.records import Message, Person
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
 from actspot.desktop.presenters.event_store import EventStore
@@ -19,8 +20,7 @@ class SourceRequest:
     """What to open."""
 
     spec: str
-    mirrored: bool = False
-    rotate: int = 0
+    options: SourceOptions = SourceOptions()
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ class Session(ABC):
 
     def recognise(self, recipe: PipelineSetup) -> None:
         """Start recognition, or change it."""
-        if recipe.settings.max_distance and not (self.info.depth and "depth" in recipe.model.streams):
+        if recipe.options.max_distance and not (self.info.depth and "depth" in recipe.model.streams):
             self._services.notices.tell("The greatest distance is not applied, because there is no depth to go by.")
-            recipe = replace(recipe, settings=replace(recipe.settings, max_distance=None))
+            recipe = replace(recipe, options=replace(recipe.options, max_distance=None))
         self._recognise(recipe)
 
     @abstractmethod

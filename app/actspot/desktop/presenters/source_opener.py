@@ -16,7 +16,7 @@ class SourceAccess:
     def open(self, request: SourceRequest) -> Source:
         from actspot.sources.opening import open_source
 
-        return open_source(request.spec, mirrored=request.mirrored, rotate=request.rotate)
+        return open_source(request.spec, request.options)
 
     def cameras(self) -> list[CameraInfo]:
         from actspot.sources.cameras.discovery import find_cameras

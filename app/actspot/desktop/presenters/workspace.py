@@ -10,7 +10,8 @@ from typing import Any
 
 from actspot.core.actions import Action
 from actspot.core.compiling import COMPILING, compiling
-from actspot.core.records import Box, Event
+from actspot.core.options import PipelineOptions
+from actspot.core.records import Event
 from actspot.desktop.presenters.advice import AdviceFilter, advice_for
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
 from actspot.desktop.presenters.camera_session import CameraSession
@@ -38,8 +39,7 @@ class LaunchOptions:
     """What the command line asked for. It holds for this run, and is not remembered."""
 
     preferences: Mapping[str, Any] = field(default_factory=dict)
-    zone: Box | None = None
-    pose_model: Path | None = None
+    options: PipelineOptions = PipelineOptions()  # for what has no preference
 
 
 class Workspace:
@@ -184,7 +184,7 @@ class Workspace:
             None if people is None else captured_at,
             self.actions,
             mirror=session.info.live and self.preferences.mirror_cameras,
-            zone=self._launch.zone,
+            zone=self._launch.options.zone,
             advice=self._advice_filter.update(
                 None if people is None else advice_for(people, legs_matter), time.monotonic()
             ),
@@ -236,9 +236,9 @@ class Workspace:
     def _update_recipe(self) -> None:
         if not self.model:
             return
-        settings = self.preferences.settings(self.actions, self._launch.zone)
-        if not self._recipe or self._recipe.model is not self.model or self._recipe.settings != settings:
-            self._recipe = PipelineSetup(self.model, settings, self._launch.pose_model)
+        options = self.preferences.applied_to(self._launch.options, self.actions)
+        if not self._recipe or self._recipe.model is not self.model or self._recipe.options != options:
+            self._recipe = PipelineSetup(self.model, options)
             if self.session and self.session.recognition:
                 self.session.recognise(self._recipe)
 

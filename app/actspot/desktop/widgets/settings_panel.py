@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QFormLayout, QPushButton, QSlider, QSpinBox, QWidget
 
-from actspot.core.settings import MAX_PEOPLE
+from actspot.core.options import MAX_PEOPLE
 from actspot.desktop.presenters.wording import counted, source_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from actspot.core.actions import Action
-from actspot.core.settings import Settings
+from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.text import action_title
 from actspot.model.file import load_model
 from actspot.triggers.dispatch import TriggerSettings
@@ -38,13 +38,10 @@ class KioskConfig:
     """example.toml explains each of these."""
 
     source: str
-    mirrored: bool
-    rotate: int
-    model: Path | None
-    pose_model: Path | None
+    source_options: SourceOptions
     enabled: tuple[str, ...]
     privacy: bool
-    recognition: Settings
+    recognition: PipelineOptions
     game: GameRules
     screen: ScreenSettings
     colors: Mapping[str, str]
@@ -55,7 +52,7 @@ class KioskConfig:
     @property
     def actions(self) -> Mapping[str, Action]:
         """Those that are enabled. They are no field, because a process that is handed much starts slowly."""
-        return _actions(self.model, self.enabled)
+        return _actions(self.recognition.model, self.enabled)
 
     def say(self, key: str, **values: object) -> str:
         return PLACEHOLDER.sub(lambda found: str(values[found[1]]), self.text[key])

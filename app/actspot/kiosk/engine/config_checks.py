@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Box
-from actspot.core.settings import Settings
 from actspot.kiosk.engine.config import PLACEHOLDER, GameRules, KioskConfig, ScreenSettings
 from actspot.kiosk.engine.toml_file import TomlTable, blaming, read_settings, suggestion
 from actspot.model.file import load_model
@@ -39,13 +39,10 @@ def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
         _one_of("rotate", table["rotate"], _TURNS)
         return KioskConfig(
             source,
-            table["mirrored"],
-            table["rotate"],
-            model_path,
-            pose_model,
+            SourceOptions.from_mapping(table),
             enabled,
             table["privacy"],
-            _recognition(table["recognition"], enabled),
+            replace(_recognition(table["recognition"], enabled), model=model_path, pose_model=pose_model),
             _game(table["game"], enabled, chosen=bool(table["actions"])),
             _screen(table["screen"], folder),
             _colors(table["colors"]),
@@ -95,11 +92,11 @@ def _within(key: str, value: float, least: float, most: float) -> None:
         raise ActspotError(f"{key}: it must be from {least} to {most}, not {value}.")
 
 
-def _recognition(table: TomlTable, enabled: Collection[str]) -> Settings:
+def _recognition(table: TomlTable, enabled: Collection[str]) -> PipelineOptions:
     zone = table["zone"]
     if len(zone) not in (0, 4) or any(type(edge) not in (int, float) for edge in zone):
         raise ActspotError("recognition.zone: it must be four numbers, such as [0.3, 0, 0.7, 1].")
-    settings = Settings(frozenset(enabled))
+    settings = PipelineOptions(frozenset(enabled))
     values: TomlTable = table | {"zone": Box(*zone) if zone else None, "max_distance": table["max_distance"] or None}
     for name, value in values.items():
         with blaming(f"recognition.{name}"):

@@ -11,8 +11,8 @@ from typing import Literal
 
 from actspot.core.compiling import COMPILING, compiling
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions
 from actspot.core.records import Message
-from actspot.core.settings import Settings
 from actspot.kiosk.engine.bodies import BodyProjector
 from actspot.kiosk.engine.child_process import LOADING, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
@@ -50,14 +50,14 @@ def open_kiosk_source(config: KioskConfig) -> KioskSource:
     if config.source in ("", "demo"):
         visitors = SimulatedVisitors(config.actions)
         return KioskSource(PacedSource(visitors), "demo", visitors.watch)
-    source = open_source(config.source, mirrored=config.mirrored, rotate=config.rotate)
+    source = open_source(config.source, config.source_options)
     return KioskSource(source) if source.info.live else KioskSource(PacedSource(source, loop=True), "recording")
 
 
 def views(
     config: KioskConfig, feed: KioskSource, pipeline: Pipeline, counts: DailyCounts, cancel: threading.Event
 ) -> Iterator[KioskView]:
-    projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.model).streams)
+    projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.recognition.model).streams)
     state_machine = KioskStateMachine(config, counts, projector.aspect)
     announced: set[int] = set()
     for result in pipeline.run(feed.source, cancel):
@@ -93,7 +93,7 @@ class KioskWorker:
         parent.ordered.wait()
         self._config = replace(self._config, source=str(parent.order))
         threading.Thread(target=self._pulse, name="actspot-pulse", daemon=True).start()
-        model = load_model(self._config.model)
+        model = load_model(self._config.recognition.model)
         while not parent.stopping.is_set() and (feed := self._open()):
             counts = DailyCounts(None if feed.stand_in else self._folder / "counts")
             with feed.source:
@@ -145,7 +145,7 @@ class KioskWorker:
             )
         self._feed = feed
         with self._excused(KioskView("starting"), _LONGEST_PREPARATION):
-            pipeline = Pipeline(source.info, model, config.recognition, config.pose_model)
+            pipeline = Pipeline(source.info, model, config.recognition)
         with pipeline:  # it outlives unpluggings, since MediaPipe does not give all its memory back
             while True:
                 self._interrupt.clear()
@@ -198,7 +198,7 @@ def _warm_up(progress: Callable[[], None]) -> None:
     """Compiles or loads the kernels now, and not while the first visitor waits."""
     model = load_model()
     visitors = SimulatedVisitors({action.name: action for action in model.actions}, pause=0)
-    with Pipeline(visitors.info, model, Settings()) as pipeline:
+    with Pipeline(visitors.info, model, PipelineOptions()) as pipeline:
         for _, frame in zip(range(30), visitors.frames(), strict=False):
             progress()
             pipeline.process(frame)

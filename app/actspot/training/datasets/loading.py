@@ -6,6 +6,7 @@ from pathlib import Path
 
 from actspot.batch.recordings import SUFFIXES
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.training.cache import digest, feature_folder, stamps
 from actspot.training.datasets import kinect_set
 from actspot.training.datasets.kth import kth_set
@@ -33,7 +34,7 @@ def load_data(folder: Path, reading: ReadOptions) -> DatasetFolder:
         raise ActspotError(f"There is no folder named {folder}. Give a data set's, or one of your own clips.")
     sets_within = sum((folder / name).is_dir() for name in BUILT_IN_SETS)  # one may be a set's own unpacked archive
     clips = kinect_set(folder) if sets_within < 2 else None
-    if (clips or sets_within) and (reading.mirrored or reading.rotate):
+    if (clips or sets_within) and reading.source != SourceOptions():
         raise ActspotError("--mirrored and --rotate are for recordings, not for the Kinect data sets. Leave them out.")
     if not clips and sets_within:
         files = (path for name in BUILT_IN_SETS for path in (folder / name).rglob("*") if path.is_file())

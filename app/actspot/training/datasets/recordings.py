@@ -16,8 +16,8 @@ from tqdm.contrib.logging import logging_redirect_tqdm
 from actspot.core.actions import Action
 from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
+from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.safe_files import write_whole
-from actspot.core.settings import Settings
 from actspot.features.edmm import Images
 from actspot.features.motion_image import refilmed
 from actspot.model.file import Model, load_model
@@ -44,12 +44,11 @@ log = logging.getLogger("actspot")
 class ReadOptions:
     """How recordings are read."""
 
-    mirrored: bool = False
-    rotate: int = 0
-    pose_model: Path | None = None
+    source: SourceOptions = SourceOptions()
+    pipeline: PipelineOptions = PipelineOptions()
 
     def open(self, recording: Path) -> Source:
-        return open_source(recording.absolute(), mirrored=self.mirrored, rotate=self.rotate)
+        return open_source(recording.absolute(), self.source)
 
 
 def measured(subjects: Mapping[LabelledClip, int], folder: Path, reading: ReadOptions) -> tuple[Sample, ...]:
@@ -84,7 +83,7 @@ def _takes(examples: Sequence[LabelledClip], reading: ReadOptions, shipped: Mode
     entry = feature_folder(path, digest(stamps([path]), spans, reading, reader_of(shipped))) / "takes.zip"
     if not entry.exists():
         with reading.open(path) as source:
-            found = dict(measure(source, examples, shipped, reading.pose_model))
+            found = dict(measure(source, examples, shipped, reading.pipeline))
         entries: dict[str, bytes] = {}
         index = [encode_take(take, entries) if isinstance(take := found[e], Take) else None for e in examples]
         with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
@@ -110,5 +109,5 @@ def _silhouettes(source: Source) -> Iterator[tuple[int, Floats]]:
     tracker, clock = SilhouetteTracker(Networks(load_model()).person_score), TickClock()
     for frame in source.frames():
         if frame.depth is not None and frame.intrinsics and clock.due(frame.time):
-            for silhouette in tracker.update(frame.depth, frame.intrinsics, frame.up, Settings().people):
+            for silhouette in tracker.update(frame.depth, frame.intrinsics, frame.up, PipelineOptions().people):
                 yield silhouette.track, silhouette.points

@@ -1,16 +1,42 @@
-"""What a user can set about recognition, the same in every interface."""
+"""What a user can set about a source and about recognition. These two records carry it through every interface."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, Self
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Box
 
 MAX_PEOPLE = 8
+_CONVERSIONS: dict[str, Callable[[Any], object]] = {
+    "actions": lambda names: frozenset([names] if isinstance(names, str) else names),
+    "zone": lambda edges: Box(*edges) if edges else None,
+    "model": Path,
+    "pose_model": Path,
+}
 
 
 @dataclass(frozen=True)
-class Settings:
+class _Options:
+    @classmethod
+    def from_mapping(cls, values: Mapping[str, Any]) -> Self:
+        """From parsed arguments, keywords or a table. Other keys are ignored, and None stands for the default."""
+        return cls(**{field.name: values[field.name] for field in fields(cls) if values.get(field.name) is not None})
+
+
+@dataclass(frozen=True)
+class SourceOptions(_Options):
+    """How a source's frames are read."""
+
+    mirrored: bool = False  # the source shows a mirror image, which is flipped back after any rotation
+    rotate: int = 0  # degrees clockwise
+
+
+@dataclass(frozen=True)
+class PipelineOptions(_Options):
+    """Which models recognise, and what of it is reported. Any iterable of names, 4-tuple or path-like is accepted."""
+
     actions: frozenset[str] | None = None  # None enables all; a disabled action is silent
     people: int = 4  # the most that are tracked at once
     sensitivity: float = 0.5  # 0 reports only what is certain, 1 also what is merely likely
@@ -18,8 +44,15 @@ class Settings:
     max_distance: float | None = None  # only people within so many metres give events; needs depth
     nearest_only: bool = False
     cooldown: float = 0.0  # seconds after a person's event in which they give no other
+    model: Path | None = None  # None is the built-in one
+    pose_model: Path | None = None  # None is MediaPipe's usual weights
 
     def __post_init__(self) -> None:
+        if self.zone and len(self.zone) != len(Box._fields):
+            raise ActspotError(f"zone must be (left, top, right, bottom), such as (0.3, 0, 0.7, 1), not {self.zone!r}.")
+        for name, convert in _CONVERSIONS.items():
+            if (value := getattr(self, name)) is not None:
+                object.__setattr__(self, name, convert(value))
         if self.people not in range(1, MAX_PEOPLE + 1):
             raise ActspotError(f"people must be from 1 to {MAX_PEOPLE}, not {self.people!r}.")
         if not 0 <= self.sensitivity <= 1:
