@@ -11,12 +11,11 @@ from actspot.core.records import Frame, FrameResult, Message, Pose
 from actspot.desktop.presenters.advice import Advice, AdviceFilter, advice_for
 from actspot.desktop.presenters.event_store import EventStore
 from actspot.desktop.presenters.measurements import MeasurementStore
-from actspot.desktop.presenters.message_playback import MessagePlayback
 from actspot.desktop.presenters.playhead import Playhead
 from actspot.desktop.presenters.preview import PreviewDecoder
 from actspot.desktop.presenters.wording import clock
 from actspot.sources.base import Source, SourceInfo, StreamInfo
-from support.events import event, visit
+from support.events import event
 from support.images import color_image
 from support.stand_ins import person
 
@@ -49,18 +48,6 @@ def test_the_playhead_finds_the_right_frame_whatever_is_missing(numbers, moves):
             playhead.seek(move)
             index = sum(time <= move for time in times) - 1
         assert playhead.frame.time == times[index]
-
-
-@given(st.lists(st.tuples(st.booleans(), st.floats(0, 5))))
-def test_replayed_messages_pair_up_however_playback_jumps(moves):
-    sent, now = [], 0.0
-    replay = MessagePlayback(sent.append)
-    for jump, time in moves:
-        now = time if jump else now + time
-        replay.jump_to(now) if jump else replay.play_to(now, visit(), None)
-    replay.jump_to(0)
-    kinds = " ".join(message.kind for message in sent)
-    assert not kinds.replace("detected ended", "").replace(" ", "").replace("enteredleft", "")
 
 
 def test_measurements_come_back_whole_and_skeletons_move_between_them():

@@ -12,6 +12,7 @@ from actspot.kiosk.engine.visitors import ALONE, TOGETHER, SimulatedVisitors
 from actspot.kiosk.engine.worker import KioskSource, views
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
+from actspot.triggers.sequencer import MessageSequencer
 from support.kiosk import Room, body, config_with, defaults
 
 
@@ -51,7 +52,9 @@ def test_someone_who_left_while_the_camera_was_unplugged_does_not_enter_again():
         for run in (frames, emptied):
             visitors.frames = run.copy
             shown = views(config, KioskSource(visitors), pipeline, DailyCounts(None), threading.Event())
-            heard.append([each.kind for view in shown for each in view.messages if not each.event])
+            sequencer = MessageSequencer()
+            results = [sequencer.push(view.result) for view in shown]
+            heard.append([each.kind for result in results for each in result.messages if not each.event])
     assert heard == [["entered", "left"], []]
 
 

@@ -6,8 +6,6 @@ import pytest
 
 from actspot.kiosk.engine import supervisor
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.ledger import Ledger
-from support.kiosk import told
 
 FIRST_FORMAT = """{"format": 1, "date": "2027-01-02", "visitors": 3, "games_started": 2, "games_finished": 1,
 "best_score": 500, "actions": {"wave": 4}}"""
@@ -52,17 +50,3 @@ def test_the_log_is_bounded(tmp_path, monkeypatch):
             logging.getLogger("actspot").warning("line %d", line)
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 3000
     assert "line 499" in (tmp_path / "kiosk.log").read_text()
-
-
-def test_what_a_dead_worker_began_is_ended_and_its_numbers_are_not_reused():
-    ledger, sent = Ledger(), []
-    for _ in range(2):
-        ledger.advance(0)
-        sent += ledger.record(told("entered", 1))
-        ledger.advance(5)
-        sent += ledger.record(told("detected", 1, "wave", time=5))
-        sent += ledger.interrupt()
-        sent += ledger.record(told("ended", 1, "wave", time=5))  # too late
-    assert [message.kind for message in sent] == ["entered", "detected", "ended", "left"] * 2
-    assert [message.person for message in sent] == [1] * 4 + [2] * 4
-    assert [(m.event.id, m.event.detected_at) for m in sent if m.event] == [(1, 5), (1, 5), (2, 10), (2, 10)]

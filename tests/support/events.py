@@ -20,3 +20,23 @@ def visit(action="wave"):
         Message("ended", 3.2, 1, done),
         Message("left", 4.0, 1),
     ]
+
+
+def check_promises(messages):
+    """Whatever began has ended, once, while its person was there, and no id was used twice."""
+    people, events, present, ongoing = set(), set(), set(), {}
+    for message in messages:
+        if message.kind == "entered":
+            assert message.person not in people
+            people.add(message.person)
+            present.add(message.person)
+        elif message.kind == "detected":
+            assert message.event.id not in events and message.event.person == message.person in present
+            events.add(message.event.id)
+            ongoing[message.event.id] = message.person, message.event.action
+        elif message.kind == "ended":
+            assert ongoing.pop(message.event.id) == (message.person, message.event.action)
+        else:
+            assert message.person not in [person for person, _ in ongoing.values()]
+            present.remove(message.person)
+    assert not present and not ongoing

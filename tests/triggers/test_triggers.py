@@ -1,17 +1,21 @@
 import json
 import socket
+import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from actspot.core.errors import ActspotError
-from actspot.core.records import Message
+from actspot.core.records import Frame, FrameResult, Message
 from actspot.triggers.dispatch import BACKLOG, SenderThread, Triggers, TriggerSettings
-from actspot.triggers.keys import MODIFIERS, NAMED_KEYS, parse_chord
-from support.events import event, visit
+from actspot.triggers.keys import MODIFIERS, NAMED_KEYS, KeyPresser, parse_chord, prepare_keyboard
+from support.events import visit
 from support.loopback import FocusedWindow, OscListener, eventually, free_port, virtual_display
 
 SHIFT, CONTROL = 1, 4
@@ -25,8 +29,7 @@ def no_thread_is_left():
 
 
 def send_all(triggers, messages):
-    for message in messages:
-        triggers.send(message)
+    triggers.publish(FrameResult(Frame(0.0), (), tuple(messages), False))
 
 
 @contextmanager
@@ -75,7 +78,7 @@ def test_osc_reaches_a_receiver_that_starts_late():
         send_all(triggers, visit())
         late.bind(("127.0.0.1", port))
         late.settimeout(60)
-        triggers.send(Message("detected", 9.0, 1, event(action="later")))
+        send_all(triggers, visit("later"))
         assert eventually(lambda: b"later" in late.recv(4096))
 
 
@@ -111,20 +114,33 @@ def test_feed_admits_this_machine_and_allowed_sites(origin):
         feed(origins=("https://Show.example.org:443?wall",)) as (triggers, port),
         client_of(port, origin=origin) as page,
     ):
-        triggers.send(visit()[0])
+        send_all(triggers, visit())
         assert json.loads(page.recv(60))["kind"] == "entered"
 
 
+@pytest.mark.parametrize(
+    ("host", "admitted"),
+    [("192.168.1.20", True), ("[fd00::1]", True), (socket.gethostname(), True), ("rebound.example.org", False)],
+)
+def test_feed_admits_programs_that_give_its_own_address_as_their_origin(host, admitted):
+    """As websocket-client does. The connection is on loopback: only the headers name the host."""
+    with feed() as (_, port), socket.create_connection(("127.0.0.1", port)) as connection:
+        try:
+            with connect(f"ws://{host}:{port}", sock=connection, origin=f"http://{host.lower()}:{port}"):
+                assert admitted
+        except InvalidStatus:
+            assert not admitted
+
+
 def test_a_client_that_stops_reading_delays_nobody():
-    bulky = Message("detected", 2.0, 1, event(action="x" * 100_000))
     with (
         feed() as (triggers, port),
         client_of(port, max_queue=1, close_timeout=0),
         client_of(port) as attentive,
     ):
-        for _ in range(150):  # far more than the sockets between them hold
-            triggers.send(bulky)
-            assert len(attentive.recv(60)) > 100_000
+        for _ in range(75):  # far more than the sockets between them hold
+            send_all(triggers, visit("x" * 100_000))
+            assert sum(len(attentive.recv(60)) for _ in range(4)) > 200_000
         triggers.close()
 
 
@@ -208,11 +224,35 @@ def test_every_named_key_exists_and_a_missing_character_is_explained(window):
 
 def test_the_keyboard_of_windows_and_macos_presses_keys_too(window):
     keyboard = pytest.importorskip("pynput.keyboard", reason="needs pynput")
-    from actspot.triggers.keyboard_pynput import PynputKeyboard
+    from actspot.triggers.keyboard_pynput import PynputKeyboard, shared_controller
 
     assert {*NAMED_KEYS, *MODIFIERS} <= keyboard.Key.__members__.keys()
     PynputKeyboard().press(("ctrl", "right"))
+    shared_controller.cache_clear()  # while its display is there
     assert eventually(lambda: (RIGHT_KEY, CONTROL) in window.pressed())
+
+
+def test_on_macos_the_keyboard_is_made_on_the_main_thread_and_a_missing_permission_is_explained(monkeypatch):
+    made_on, trusted = [], [False]
+    stand_ins = {
+        "pynput": SimpleNamespace(),
+        "pynput.keyboard": SimpleNamespace(Controller=lambda: made_on.append(threading.current_thread()), Key={}),
+        "HIServices": SimpleNamespace(
+            AXIsProcessTrustedWithOptions=lambda _: trusted[0], kAXTrustedCheckOptionPrompt=""
+        ),
+    }
+    monkeypatch.setattr("sys.platform", "darwin")
+    with patch.dict(sys.modules, stand_ins), ThreadPoolExecutor(1) as other_thread:
+        sys.modules.pop("actspot.triggers.keyboard_pynput", None)
+        switch_on = lambda: other_thread.submit(KeyPresser, {"wave": "space"}).result()  # noqa: E731
+        with pytest.raises(ActspotError, match="main thread"):
+            switch_on()
+        prepare_keyboard()
+        with pytest.raises(ActspotError, match="Accessibility"):
+            switch_on()
+        trusted[0] = True
+        switch_on()
+    assert made_on == [threading.main_thread()]
 
 
 def test_keys_without_a_desktop_are_explained(monkeypatch):

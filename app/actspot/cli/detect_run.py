@@ -62,8 +62,7 @@ def _run_one(
                 if plan.triggers.enabled:  # a recording then plays at its own speed, so that each comes on time
                     began = min(began, time.monotonic() + LONGEST_WAIT - result.frame.time)
                     _wait_until(began + result.frame.time, cancel)
-            for message in result.messages:
-                triggers.send(message)
+            triggers.publish(result)
             for event in ended_events(result):
                 with progress.aside():
                     plan.destination.add(event)

@@ -4,14 +4,15 @@ import logging
 import queue
 import re
 import threading
-from collections.abc import Collection, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
 from actspot.core.errors import ActspotError
-from actspot.core.records import Message
+from actspot.core.records import FrameResult, Message
 from actspot.triggers.keys import KeyPresser, parse_chord
+from actspot.triggers.sequencer import MessageSequencer
 
 BACKLOG = 256  # messages that may wait for a stuck receiver; later ones are dropped
 CLOSE_SECONDS = 2.0
@@ -22,6 +23,8 @@ log = logging.getLogger("actspot")
 
 @dataclass(frozen=True)
 class TriggerSettings:
+    """Where live messages go. By default they go nowhere."""
+
     osc: str | None = None  # "[HOST:]PORT" to send to
     websocket: str | None = None  # "[HOST:]PORT" to listen on
     origins: tuple[str, ...] = ()  # sites whose pages may read the feed, besides this machine's
@@ -47,7 +50,15 @@ class TriggerSettings:
             raise ActspotError(f"A key is set for {unknown[0]}, which is not one of: {', '.join(sorted(known))}.")
 
 
+class TriggerError(ActspotError):
+    """A receiver that cannot be opened. `setting` is the field of `TriggerSettings` that asked for it."""
+
+    setting = ""
+
+
 class Receiver(Protocol):
+    """One way out for messages. It is used on one thread at a time."""
+
     name: str
 
     def deliver(self, message: Message) -> None: ...
@@ -56,31 +67,50 @@ class Receiver(Protocol):
 
 
 class Triggers:
-    """Opens all that the settings ask for, or raises ActspotError. `send` never waits; any thread may call it."""
+    """Sends results to all the receivers that the settings ask for. No method but `close` waits; any thread may call.
 
-    def __init__(self, settings: TriggerSettings) -> None:
+    Give successive ones the same `sequencer`, so that ids go on.
+    """
+
+    def __init__(self, settings: TriggerSettings, sequencer: MessageSequencer | None = None) -> None:
+        self._sequencer = sequencer or MessageSequencer()
         self._senders: list[SenderThread] = []
+        self._lock = threading.Lock()
         with ExitStack() as self._open:
             if settings.osc:
                 from actspot.triggers.osc import OscSender
 
-                self._add(OscSender(*parse_address(settings.osc, "OSC")))
+                with _opening("osc"):
+                    self._add(OscSender(*parse_address(settings.osc, "OSC")))
             if settings.websocket:
                 from actspot.triggers.websocket_feed import WebSocketFeed
 
-                origins = set(map(parse_origin, settings.origins))
-                self._add(WebSocketFeed(*parse_address(settings.websocket, "WebSocket"), origins))
+                with _opening("websocket"):
+                    origins = set(map(parse_origin, settings.origins))
+                    self._add(WebSocketFeed(*parse_address(settings.websocket, "WebSocket"), origins))
             if settings.keys:
-                self._add(KeyPresser(settings.keys))
+                with _opening("keys"):
+                    self._add(KeyPresser(settings.keys))
             self._open = self._open.pop_all()
 
-    def send(self, message: Message) -> None:
-        for sender in self._senders:
-            sender.send(message)
+    def publish(self, result: FrameResult, actions: Sequence[str] = (), run: object = None) -> None:
+        """`actions` are the names of people's scores. `run` stands for whatever numbered the result's people."""
+        with self._lock:
+            if self._senders:
+                self._send(self._sequencer.push(result, run))
+
+    def interrupt(self, run: object = None) -> None:
+        """End all that `run` began."""
+        with self._lock:
+            if self._senders and run is self._sequencer.run:
+                self._send(self._sequencer.finish())
 
     def close(self) -> None:
-        """Delivers what is still waiting, for a few seconds at most."""
-        self._senders = []
+        """Ends all that is open, and delivers what is still waiting, for a few seconds at most."""
+        with self._lock:
+            if self._senders:
+                self._send(self._sequencer.finish())
+            self._senders = []
         self._open.close()
 
     def __enter__(self) -> Self:
@@ -94,14 +124,29 @@ class Triggers:
         self._senders.append(sender)
         self._open.callback(sender.close)
 
+    def _send(self, result: FrameResult) -> None:
+        for sender in self._senders:
+            for message in result.messages:
+                sender.send(message)
+
+
+@contextmanager
+def _opening(setting: str) -> Iterator[None]:
+    try:
+        yield
+    except ActspotError as cause:
+        error = TriggerError(str(cause))
+        error.setting = setting
+        raise error from cause
+
 
 class SenderThread:
-    """Carries messages to one receiver, in order, and reports its trouble once for each spell."""
+    """Carries messages to one receiver, in order, and logs one warning for each run of failures."""
 
     def __init__(self, receiver: Receiver) -> None:
         self._receiver = receiver
         self._waiting: queue.Queue[Message | None] = queue.Queue(BACKLOG)
-        self._troubled = False
+        self._failing = False
         self._thread = threading.Thread(target=self._deliver, name=f"actspot {receiver.name}", daemon=True)
         self._thread.start()
 
@@ -120,14 +165,14 @@ class SenderThread:
         while (message := self._waiting.get()) is not None:
             try:
                 self._receiver.deliver(message)
-                self._troubled = False
-            except Exception as error:  # whatever befell one message, the next gets its chance
+                self._failing = False
+            except Exception as error:  # one failure must not stop later messages
                 self._report(str(error))
         self._receiver.close()
 
     def _report(self, reason: str) -> None:
-        if not self._troubled:
-            self._troubled = True
+        if not self._failing:
+            self._failing = True
             log.warning("%s is missing messages: %s. Recognition goes on.", self._receiver.name, reason)
 
 

@@ -17,6 +17,8 @@ log = logging.getLogger("actspot")
 
 
 class X11Keyboard:
+    """Presses keys on the X display that DISPLAY names."""
+
     def __init__(self, chords: list[Chord]) -> None:
         try:
             with redirect_stdout(io.StringIO()):  # Xlib prints warnings where the events go

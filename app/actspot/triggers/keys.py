@@ -42,12 +42,16 @@ Chord = tuple[str, ...]  # modifiers, then one named key or character
 
 
 class Keyboard(Protocol):
+    """A system's way to press keys."""
+
     def press(self, chord: Chord) -> None: ...
 
     def close(self) -> None: ...
 
 
 class KeyPresser:
+    """A receiver that presses a key when an action is detected."""
+
     name = "The keyboard"
 
     def __init__(self, keys: Mapping[str, str]) -> None:
@@ -72,6 +76,14 @@ def parse_chord(text: str) -> Chord:
             f"after any of {', '.join(name + '+' for name in MODIFIERS)}."
         )
     return (*held, key)
+
+
+def prepare_keyboard() -> None:
+    """Call it on the main thread before a `KeyPresser` is made on another."""
+    if sys.platform == "darwin":
+        from actspot.triggers.keyboard_pynput import shared_controller
+
+        shared_controller()
 
 
 def _open_keyboard(chords: list[Chord]) -> Keyboard:

@@ -9,6 +9,8 @@ from actspot.core.records import Message
 
 
 class OscSender:
+    """A receiver that sends to one UDP port."""
+
     name = "OSC"
 
     def __init__(self, host: str, port: int) -> None:

@@ -1,10 +1,12 @@
 """A WebSocket server that sends each message to all its clients as JSON."""
 
 import asyncio
+import ipaddress
 import json
 import logging
 import os
 import re
+import socket
 import threading
 from contextlib import suppress
 from http import HTTPStatus
@@ -25,12 +27,14 @@ _silent = logging.Logger("websockets", logging.CRITICAL)  # it would print a tra
 
 
 class WebSocketFeed:
-    """A client that stops reading fails the server's pings and is dropped; until then it delays nobody."""
+    """A receiver that serves JSON. A client that stops reading fails its pings and is dropped, and delays nobody."""
 
     name = "The WebSocket feed"
 
     def __init__(self, host: str, port: int, origins: set[str]) -> None:
         self._origins = origins
+        machine = socket.gethostname().lower()
+        self._own_names = {host.lower(), machine, machine.removesuffix(".local") + ".local"}
         self._last_refused = ""
         self._clients: set[ServerConnection] = set()
         self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
@@ -49,7 +53,7 @@ class WebSocketFeed:
         self._loop.call_soon_threadsafe(broadcast, self._clients, json.dumps(message_fields(message)))
 
     def close(self) -> None:
-        asyncio.run_coroutine_threadsafe(self._hang_up(), self._loop).result()
+        asyncio.run_coroutine_threadsafe(self._disconnect(), self._loop).result()
         self._stop()
 
     def _run(self) -> None:
@@ -62,20 +66,41 @@ class WebSocketFeed:
 
     async def _listen(self, host: str, port: int) -> Server:
         return await serve(
-            self._attend, host, port, process_request=self._admit, compression=None, max_size=4096, logger=_silent
+            self._serve_client,
+            host,
+            port,
+            process_request=self._check_origin,
+            compression=None,
+            max_size=4096,
+            logger=_silent,
         )
 
-    def _admit(self, client: ServerConnection, request: Request) -> Response | None:
-        """Any page in the user's browser can reach this port. Browsers name the page's origin; programs name none."""
+    def _check_origin(self, client: ServerConnection, request: Request) -> Response | None:
+        """Any page in the user's browser can reach this port. Browsers name the page's origin; most programs none."""
         for origin in request.headers.get_all("Origin"):
-            if not (_THIS_MACHINE.fullmatch(origin) or origin.lower() in self._origins):
+            if not (
+                _THIS_MACHINE.fullmatch(origin) or origin.lower() in self._origins or self._is_own(origin, request)
+            ):
                 if origin != self._last_refused:
                     log.warning("Refused the feed to a page from %r. If it is yours, allow that origin.", origin[:200])
                 self._last_refused = origin
                 return client.respond(HTTPStatus.FORBIDDEN, "This origin is not allowed. See --allow-origin.\n")
         return None
 
-    async def _attend(self, client: ServerConnection) -> None:
+    def _is_own(self, origin: str, request: Request) -> bool:
+        """Some programs give the feed's own address as their origin. No page is served from there.
+
+        A stranger's domain name does not count, since they can point it at this machine after their page has loaded.
+        """
+        hosts = request.headers.get_all("Host")
+        if len(hosts) != 1 or origin != f"http://{hosts[0]}":
+            return False
+        name = re.sub(r":\d+$", "", hosts[0]).strip("[]").lower()
+        with suppress(ValueError):
+            return bool(ipaddress.ip_address(name))
+        return name in self._own_names
+
+    async def _serve_client(self, client: ServerConnection) -> None:
         self._clients.add(client)
         try:
             with suppress(ConnectionClosed):
@@ -84,7 +109,7 @@ class WebSocketFeed:
         finally:
             self._clients.discard(client)
 
-    async def _hang_up(self) -> None:
+    async def _disconnect(self) -> None:
         self._server.close()
         try:
             await asyncio.wait_for(self._server.wait_closed(), CLOSE_SECONDS)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
 
@@ -30,6 +30,7 @@ class BackgroundTasks:
         self._calls: deque[Callable[[], object]] = deque()
         self._threads: list[threading.Thread] = []
         self._queued_tasks = ThreadPoolExecutor(1, "actspot-chores")
+        self._last_queued: Future[None] | None = None
 
     def start(
         self,
@@ -48,7 +49,7 @@ class BackgroundTasks:
         self, work: Callable[[], Result], done: Callable[[Result], object] | None = None, failed: Failed | None = None
     ) -> None:
         """Do short work, after the chores that came before it."""
-        self._queued_tasks.submit(self._run, work, done, failed)
+        self._last_queued = self._queued_tasks.submit(self._run, work, done, failed)
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread: have the owner call this."""
@@ -61,7 +62,8 @@ class BackgroundTasks:
 
     @property
     def busy(self) -> bool:
-        return any(thread.is_alive() for thread in self._threads)
+        queued = self._last_queued is not None and not self._last_queued.done()
+        return queued or any(thread.is_alive() for thread in self._threads)
 
     def finish(self, seconds: float) -> None:
         """Wait for work that was told to stop. A download or a driver that hangs is left behind."""
@@ -69,9 +71,7 @@ class BackgroundTasks:
         while time.monotonic() < deadline and (self.busy or self._calls):
             self.deliver()
             time.sleep(0.005)
-        self._queued_tasks.submit(lambda: None).result()
-        self.deliver()
-        self._queued_tasks.shutdown()
+        self._queued_tasks.shutdown(wait=not self.busy)
 
     def _run(self, work: Callable[[], Result], done: Callable[[Result], object] | None, failed: Failed | None) -> None:
         try:

@@ -4,9 +4,10 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from math import inf
 from pathlib import Path
 
-from actspot.core.records import Frame, FrameResult, Message, Person
+from actspot.core.records import Frame, FrameResult, Person
 from actspot.desktop.presenters.latest_frame import LatestFrameSource
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.recording import CameraRecording
@@ -14,6 +15,7 @@ from actspot.desktop.presenters.session import Services, Session, SourceRequest
 from actspot.sources.base import Source
 from actspot.sources.capture import capture
 from actspot.sources.tap import TappedSource
+from actspot.triggers.sequencer import MessageSequencer
 
 
 class CameraSession(Session):
@@ -21,12 +23,13 @@ class CameraSession(Session):
         super().__init__(request, source.info, services, view)
         self.captured_at: float | None = None  # of the frame in which people were last measured
         self.stopped = False
-        self.listener: Callable[[FrameResult], None] | None = None  # hears of each measurement, on the analysis thread
+        self.listener: Callable[[FrameResult], None] | None = None  # gets each measurement during a teaching take
         self._source = source
         self._relay = LatestFrameSource(source.info)
         self._people: tuple[Person, ...] | None = None
         self._recording: CameraRecording | None = None
-        self._last_id = 0
+        self._sequencer = MessageSequencer()  # a change of model starts another pipeline, which counts from 1
+        self._take_ended = -inf
         self._cancel = threading.Event()
         self.thread = services.tasks.start("live", self._watch, lambda _: self.close(), self._fail)
 
@@ -58,8 +61,9 @@ class CameraSession(Session):
                 before.recipe = recipe
                 return
             before.cancel()
+        on_result = partial(self._on_result, [action.name for action in recipe.model.actions], object())
         self.recognition = PipelineThread(
-            self._services.tasks, recipe, lambda: self._relay, partial(self._hear, {}), self._recognition_failed
+            self._services.tasks, recipe, lambda: self._relay, on_result, self._recognition_failed
         )
 
     def start_recording(self, folder: Path) -> None:
@@ -87,28 +91,29 @@ class CameraSession(Session):
         if self._recording:
             self._recording.write(frame)
 
-    def _hear(self, ids: dict[int, int], result: FrameResult) -> None:
+    def _on_result(self, actions: list[str], run: object, result: FrameResult) -> None:
         """On the analysis thread."""
-        messages = [self._numbered(message, ids) for message in result.messages]
-        for message in messages:
-            self._services.trigger(message)
-        if messages:
-            self._services.tasks.post(partial(self.event_store.hear, messages))
+        result, listener = self._sequencer.push(result, run), self.listener
+        if listener:
+            self._take_ended = result.frame.time
+            self._services.triggers.interrupt(self)
+        else:  # a movement in the last take may be detected only after it
+            later = tuple(
+                m for m in result.messages if m.kind != "detected" or (m.event and m.event.start > self._take_ended)
+            )
+            self._services.triggers.publish(replace(result, messages=later), actions, self)
+        if result.messages:
+            self._services.tasks.post(partial(self.event_store.hear, result.messages))
         if result.fresh:
             self._people, self.captured_at = result.people, result.frame.captured_at
-            if listener := self.listener:
+            if listener:
                 listener(result)
             self._services.tasks.wake()
 
-    def _numbered(self, message: Message, ids: dict[int, int]) -> Message:
-        """Each run numbers its events from 1, and a change of model starts another run."""
-        if not (event := message.event):
-            return message
-        if message.kind == "detected":
-            ids[event.id] = self._last_id = self._last_id + 1
-        return replace(
-            message, event=replace(event, id=ids.pop(event.id) if message.kind == "ended" else ids[event.id])
-        )
+    def _recognition_failed(self, reason: str) -> None:
+        super()._recognition_failed(reason)
+        self.event_store.hear(self._sequencer.finish().messages)
+        self._services.triggers.interrupt(self)
 
     def _fail(self, reason: str) -> None:
         self._services.notices.error(reason)

@@ -1,13 +1,15 @@
 """An open file: one pass plays it, and another analyses it ahead of that."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
+from math import inf, nextafter
+from operator import attrgetter
 
 from actspot.core.records import Frame, FrameResult, Message, Person
 from actspot.desktop.presenters.event_store import labelled
 from actspot.desktop.presenters.measurements import MeasurementStore
-from actspot.desktop.presenters.message_playback import MessagePlayback
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.player import FilePlayer
 from actspot.desktop.presenters.session import Services, Session, SourceRequest
@@ -22,6 +24,11 @@ class FileAnalysis:
 
     measurements: MeasurementStore = field(default_factory=MeasurementStore)
     messages: list[Message] = field(default_factory=list)
+    actions: tuple[str, ...] = ()  # the model's
+
+    def messages_between(self, start: float, end: float) -> list[Message]:
+        time = attrgetter("time")
+        return self.messages[bisect_left(self.messages, start, key=time) : bisect_right(self.messages, end, key=time)]
 
 
 class FileSession(Session):
@@ -33,8 +40,8 @@ class FileSession(Session):
         self.findings = FileAnalysis()
         self.player = FilePlayer(source, self._show, self._may_play)
         self._enabled: frozenset[str] | None = None
-        self._replay = MessagePlayback(services.trigger)
-        self._replayed = self.findings
+        self._triggered: FileAnalysis | None = None  # the analysis whose messages are being sent
+        self._trigger_from = -inf
         self.thread = services.tasks.start("player", self._play, failed=self._playback_failed)
 
     @property
@@ -67,8 +74,8 @@ class FileSession(Session):
             if sound and before.recipe.model is recipe.model and before.recipe.options == recipe.options:
                 return
             before.cancel()
-            self.findings = FileAnalysis()
             self.event_store.forget_detected()
+        self.findings = FileAnalysis(actions=tuple(action.name for action in recipe.model.actions))
         keep = partial(self._keep, self.findings)
         self.recognition = PipelineThread(self._services.tasks, recipe, self.reopen, keep, self._recognition_failed)
 
@@ -111,7 +118,7 @@ class FileSession(Session):
         try:
             self.player.run()
         finally:
-            self._replay.jump_to(0)
+            self._services.triggers.interrupt(self)
 
     def _may_play(self, time: float) -> bool:
         until = self.findings.measurements.until
@@ -119,11 +126,18 @@ class FileSession(Session):
 
     def _show(self, frame: Frame, played: bool) -> None:
         """On the player's thread."""
-        if played and self._replayed is self.findings:
-            self._replay.play_to(frame.time, self._replayed.messages, self._enabled)
-        else:
-            self._replayed = self.findings
-            self._replay.jump_to(frame.time)
+        findings, triggers = self.findings, self._services.triggers
+        if not played or findings is not self._triggered:  # what was skipped is not sent
+            triggers.interrupt(self)
+            self._triggered = findings
+        if played and frame.time >= self._trigger_from:
+            messages = findings.messages_between(self._trigger_from, frame.time)
+            enabled = tuple(
+                m for m in messages if not m.event or self._enabled is None or m.event.action in self._enabled
+            )
+            people, fresh = findings.measurements.at(frame.time)
+            triggers.publish(FrameResult(frame, people, enabled, fresh), findings.actions, self)
+        self._trigger_from = nextafter(frame.time, inf) if played else frame.time
         self._publish(self._preview_decoder.decode(frame))
 
     def _playback_failed(self, reason: str) -> None:

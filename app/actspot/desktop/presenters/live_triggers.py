@@ -1,17 +1,23 @@
 """Switching triggers on and off while the app runs."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from actspot.core.records import Message
+from actspot.core.records import FrameResult
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.triggers.dispatch import Triggers, TriggerSettings
+from actspot.triggers.keys import prepare_keyboard
+from actspot.triggers.sequencer import MessageSequencer
 
 
 class LiveTriggers:
+    """The app's triggers, whose ids go on across changes of source and of settings."""
+
     def __init__(self, tasks: BackgroundTasks, failed: Failed) -> None:
         self.settings = TriggerSettings()  # those in force
         self._tasks, self._failed = tasks, failed
         self._triggers: Triggers | None = None
+        self._sequencer = MessageSequencer()
 
     @property
     def summary(self) -> str:
@@ -21,12 +27,19 @@ class LiveTriggers:
     def configure(self, settings: TriggerSettings) -> None:
         if settings != self.settings:
             self.settings = settings
+            if settings.keys:
+                prepare_keyboard()
             self._tasks.enqueue(partial(self._open, settings), failed=partial(self._fail, settings))
 
-    def send(self, message: Message) -> None:
+    def publish(self, result: FrameResult, actions: Sequence[str], run: object) -> None:
         """From any thread."""
         if triggers := self._triggers:
-            triggers.send(message)
+            triggers.publish(result, actions, run)
+
+    def interrupt(self, run: object) -> None:
+        """From any thread: end all that `run` began."""
+        if triggers := self._triggers:
+            triggers.interrupt(run)
 
     def close(self) -> None:
         """Waits for the last messages to go out."""
@@ -37,7 +50,7 @@ class LiveTriggers:
     def _open(self, settings: TriggerSettings) -> None:
         self.close()  # first, since the new feed may want the same port
         if settings.enabled:
-            self._triggers = Triggers(settings)
+            self._triggers = Triggers(settings, self._sequencer)
 
     def _fail(self, settings: TriggerSettings, reason: str) -> None:
         if settings is self.settings:

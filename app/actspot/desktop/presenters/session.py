@@ -2,13 +2,13 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from actspot.core.options import SourceOptions
-from actspot.core.records import Message, Person
+from actspot.core.records import Person
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
 from actspot.desktop.presenters.event_store import EventStore
+from actspot.desktop.presenters.live_triggers import LiveTriggers
 from actspot.desktop.presenters.notices import NoticeList
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.preview import PreviewDecoder, PreviewImages, shown_streams
@@ -27,7 +27,7 @@ class SourceRequest:
 class Services:
     tasks: BackgroundTasks
     notices: NoticeList
-    trigger: Callable[[Message], None]  # for any thread
+    triggers: LiveTriggers
 
 
 class Session(ABC):

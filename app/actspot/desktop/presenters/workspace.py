@@ -64,7 +64,7 @@ class Workspace:
         self.session: Session | None = None
         self.model: Model | None = None
         self.actions: dict[str, Action] = {}
-        self._services = Services(self.tasks, self.notices, self.triggers.send)
+        self._services = Services(self.tasks, self.notices, self.triggers)
         self._export: ExportJob | None = None
         self._set_aside: Session | None = None  # a file that comes back if the next source will not open
         self._first_choice: SourceRequest | None = None

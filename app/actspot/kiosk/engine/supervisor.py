@@ -1,6 +1,7 @@
 """The first process: it keeps the log, and starts the screen again until staff end the kiosk."""
 
 import logging
+import queue
 import signal
 import threading
 from collections.abc import Callable, Iterator
@@ -33,13 +34,12 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
     child: ChildProcess | None = None
     opened = False
 
-    def stop(*_: object) -> None:
+    def stop() -> None:
         stopping.set()
         if child:
             child.stop()
 
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)
+    _on_signal(stop)
     with kept_log(job.folder):
         log.info("The kiosk is starting. Ctrl+Shift+Q ends it. Its log and counts are in %s.", job.folder)
         while not stopping.is_set():
@@ -64,6 +64,19 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
             log.warning("The screen ended (%s). Starting it again.", reason or f"status {status}")
             backoff.wait(stopping)
         log.info("The kiosk has stopped.")
+
+
+def _on_signal(stop: Callable[[], None]) -> None:
+    """Calls `stop` on a thread of its own. A handler must take no lock: the thread that it interrupts may hold it."""
+    signals: queue.SimpleQueue[int] = queue.SimpleQueue()  # its `put` is reentrant
+
+    def wait() -> None:
+        signals.get()
+        stop()
+
+    threading.Thread(target=wait, name="actspot-signals", daemon=True).start()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: signals.put(number))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
-from actspot.core.records import Box, Color, Message, Pose
+from actspot.core.records import Box, Color, FrameResult, Pose
 
 Phase = Literal["starting", "waiting", "attract", "greet", "guide", "mirror", "ready", "round", "verdict", "result"]
 Step = Literal["step_closer", "step_back", "step_left", "step_right"]  # left and right as on the screen
@@ -56,4 +56,4 @@ class KioskView:
     centre: float = 0.5  # the place across the image where people should stand
     stand_in: Literal["demo", "recording"] | None = None  # what plays in place of a camera
     reason: str = ""  # for staff, while waiting
-    messages: tuple[Message, ...] = ()
+    result: FrameResult | None = None  # for the triggers, without images

@@ -12,7 +12,7 @@ from typing import Literal
 from actspot.core.compiling import COMPILING, compiling
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Message
+from actspot.core.records import Frame, FrameResult, Person
 from actspot.kiosk.engine.bodies import BodyProjector
 from actspot.kiosk.engine.child_process import LOADING, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
@@ -59,20 +59,25 @@ def views(
 ) -> Iterator[KioskView]:
     projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.recognition.model).streams)
     state_machine = KioskStateMachine(config, counts, projector.aspect)
-    announced: set[int] = set()
     for result in pipeline.run(feed.source, cancel):
-        # After an unplugging the trackers still wait for whoever was there. Only those who are seen again have entered.
-        newcomers = [person.id for person in result.people if person.id not in announced]
-        announced.update(newcomers)
-        messages = (
-            *(Message("entered", result.frame.time, person) for person in newcomers),
-            *(each for each in result.messages if each.kind != "entered" and each.person in announced),
-        )
-        announced -= {message.person for message in messages if message.kind == "left"}
-        view = state_machine.see(result.frame.time, projector.bodies(result), messages)
+        view = state_machine.see(result.frame.time, projector.bodies(result), result.messages)
         feed.watch(view)
         image = projector.image(result.frame) if view.phase != "attract" else None
-        yield replace(view, image=image, in_depth=projector.in_depth, stand_in=feed.stand_in, messages=messages)
+        yield replace(
+            view, image=image, in_depth=projector.in_depth, stand_in=feed.stand_in, result=_for_triggers(result)
+        )
+
+
+def _for_triggers(result: FrameResult) -> FrameResult:
+    """Light enough to send to another process."""
+    # After an unplugging the trackers still wait for whoever was there, so people enter only when they are seen.
+    messages = tuple(message for message in result.messages if message.kind != "entered")
+    people = tuple(_without_images(person) for person in result.people if result.fresh)
+    return FrameResult(Frame(result.frame.time, captured_at=result.frame.captured_at), people, messages, result.fresh)
+
+
+def _without_images(person: Person) -> Person:
+    return replace(person, silhouette=None, edmm=None, body=person.body and replace(person.body, grid=None))
 
 
 class KioskWorker:

@@ -2,19 +2,17 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterable
-from contextlib import ExitStack
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from actspot.core.records import Message
+from actspot.core.errors import ActspotError
 from actspot.kiosk.engine.child_process import Backoff, ChildFailure, ChildProcess, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
-from actspot.kiosk.engine.ledger import Ledger
-from actspot.kiosk.engine.toml_file import blaming
 from actspot.kiosk.engine.view import KioskView
-from actspot.triggers.dispatch import Triggers, TriggerSettings
+from actspot.triggers.dispatch import TriggerError, Triggers
+from actspot.triggers.sequencer import MessageSequencer
 
 if TYPE_CHECKING:
     from actspot.kiosk.engine.worker import KioskSource
@@ -40,11 +38,11 @@ class WorkerSupervisor:
         self.failure: str | None = None
         self.proven = job.proven
         self._job, self._source = job, job.config.source
-        self._ledger = Ledger()
         self._stopping = threading.Event()
-        with ExitStack() as self._open:
-            self._triggers = [self._open_trigger(*each) for each in _each_trigger(job.config.triggers)]
-            self._open = self._open.pop_all()
+        try:
+            self._triggers = Triggers(job.config.triggers, MessageSequencer(monotonic=True))
+        except TriggerError as error:
+            raise ActspotError(f"triggers.{error.setting}: {error}") from error
         self._worker = self._new_worker()
         self._spare: ChildProcess | None = None
         self._thread = threading.Thread(target=self._run, name="actspot-station", daemon=True)
@@ -65,11 +63,7 @@ class WorkerSupervisor:
             if child:
                 child.kill()
         self._thread.join()
-        self._open.close()
-
-    def _open_trigger(self, key: str, settings: TriggerSettings) -> Triggers:
-        with blaming(f"triggers.{key}"):
-            return self._open.enter_context(Triggers(settings))
+        self._triggers.close()
 
     def _new_worker(self) -> ChildProcess:
         return ChildProcess("worker", _work, self._job)
@@ -80,7 +74,7 @@ class WorkerSupervisor:
             self._worker.tell(self._source)
             reason = self._listen()
             status = self._worker.close()
-            self._send(self._ledger.interrupt())
+            self._triggers.interrupt()
             if reason and not self.proven:
                 self.failure = reason
             if self.failure or self._stopping.is_set():
@@ -100,33 +94,18 @@ class WorkerSupervisor:
                 self._source = item
             elif isinstance(item, KioskView):
                 self.view, was_running, running = item, running, item.phase not in ("starting", "waiting")
-                if running:
-                    self._ledger.advance(item.time)
-                self._send(sent for message in item.messages for sent in self._ledger.record(message))
+                if item.result:
+                    self._triggers.publish(item.result)
                 if running and not was_running:
                     self.proven, self._spare = True, self._spare or self._new_worker()
                     log.info("Running on %s (worker %s).", self._source or "the demo", self._worker.pid)
                 elif was_running and not running:
-                    self._send(self._ledger.interrupt())
+                    self._triggers.interrupt()
         return reason
-
-    def _send(self, messages: Iterable[Message]) -> None:
-        for message in messages:
-            for triggers in self._triggers:
-                triggers.send(message)
 
 
 def _is_starting(item: object) -> bool:
     return item.phase == "starting" if isinstance(item, KioskView) else True
-
-
-def _each_trigger(settings: TriggerSettings) -> list[tuple[str, TriggerSettings]]:
-    """Apart, so that a failure can name its key."""
-    return [
-        ("osc", TriggerSettings(osc=settings.osc)),
-        ("websocket", TriggerSettings(websocket=settings.websocket, origins=settings.origins)),
-        ("keys", TriggerSettings(keys=settings.keys)),
-    ]
 
 
 def _work(parent: ParentConnection, job: KioskLaunch) -> None:
