@@ -2,13 +2,13 @@
 
 import logging
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event
-from actspot.core.safe_files import explained, is_device, partial_name, write_whole
+from actspot.core.safe_files import explained, is_device, labelled_names, write_output
 from actspot.core.text import one_line
 from actspot.events import json_lines, spreadsheet
 from actspot.events.files import SINGLE_SOURCE_FORMATS, encode_events, write_events
@@ -72,7 +72,7 @@ class OneFile(Destination):
         self._path, self._format = path, format
         self._source = sources[0] if format in SINGLE_SOURCE_FORMATS else None
         self._events: list[Event] = []
-        self._side_file = None if is_device(path) else partial_name(path.with_suffix(".jsonl"), "so-far")
+        self._side_file = None if is_device(path) else _unused(labelled_names(path.with_suffix(".jsonl"), "so-far"))
 
     def add(self, event: Event) -> None:
         self._events.append(event)
@@ -85,7 +85,7 @@ class OneFile(Destination):
         if complete or self._events:
             content = encode_events(self._events, self._format, self._path.parent, self._source)
             try:
-                write_whole(self._path, content, complete)
+                write_output(self._path, content, complete)
             except ActspotError as error:
                 rescued = _rescue(self._events, error)
                 self._remove_side_file()
@@ -109,10 +109,14 @@ class FilePerSource(Destination):
             if complete and (self._replace or not path.exists()):
                 write_events(path, events, self._format, source=source)
             elif not complete and events:
-                write_events(path := partial_name(path), events, self._format, source=source)
+                write_events(path := _unused(labelled_names(path, "partial")), events, self._format, source=source)
                 log.warning("The events of %s so far are in %s.", source, path)
         except ActspotError as error:
             raise _rescue(events, error) from error
+
+
+def _unused(names: Iterable[Path]) -> Path:
+    return next(name for name in names if not name.exists())
 
 
 def _rescue(events: Sequence[Event], error: ActspotError) -> ActspotError:

@@ -12,7 +12,7 @@ from actspot.batch.recordings import SUFFIXES, find_recordings
 from actspot.cli.options import pipeline_options_from, source_options_from, trigger_settings_from
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
-from actspot.core.safe_files import check_apart, check_writable, explained, is_device
+from actspot.core.safe_files import check_distinct, check_writable, explained, is_device
 from actspot.events.files import SINGLE_SOURCE_FORMATS, format_of
 from actspot.events.tables import table_format_of
 from actspot.model.file import load_model
@@ -49,7 +49,7 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
     frames = _file_for_each(places, args.frames, "--frames", ".frames.csv")
     tables = [*frames.values(), *([args.summary] if args.summary else [])]
     outputs += [*renders.values(), *tables]
-    check_apart(outputs, [*map(Path, places), *(path for path in (args.model, args.pose_model) if path)])
+    check_distinct(outputs, [*map(Path, places), *(path for path in (args.model, args.pose_model) if path)])
     for path in outputs:
         if path not in event_files.values() or args.again or not path.exists():
             check_writable(path)

@@ -117,7 +117,7 @@ def _on_clips(plan: "TrainingPlan", args: argparse.Namespace) -> None:
 
 def _write_report(figures: dict[str, object], plan: "TrainingPlan", asked_for: Path | None) -> None:
     """Images of a user's own people are stored only on request."""
-    from actspot.core.safe_files import write_whole
+    from actspot.core.safe_files import write_output
     from actspot.evaluation.report import report_page
     from actspot.training.datasets.loading import BUILT_IN_SETS
 
@@ -126,23 +126,22 @@ def _write_report(figures: dict[str, object], plan: "TrainingPlan", asked_for: P
     path, number = asked_for or Path(f"{stem}.html"), 1
     while not asked_for and path.exists():
         path = Path(f"{stem}-{(number := number + 1)}.html")
-    verb = "Replaced" if path.exists() else "Wrote"
     try:
-        write_whole(path, page)
+        write_output(path, page)
     except ActspotError as error:
         if asked_for:
             raise
         log.warning("%s For that, add --report FILE.html.", error)
     else:
-        log.info("%s the report %s.", verb, path)
+        log.info("Wrote the report %s.", path)
 
 
 def _save(model: "Model", args: argparse.Namespace) -> None:
-    from actspot.core.safe_files import write_whole
+    from actspot.core.safe_files import write_output
     from actspot.model.file import encode_model
 
     if args.save_model:
-        write_whole(args.save_model, encode_model(model))
+        write_output(args.save_model, encode_model(model))
         log.info("Wrote %s.", args.save_model)
 
 

@@ -20,12 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from actspot.core.safe_files import write_whole
+    from actspot.core.safe_files import write_output
     from actspot.model.file import encode_model
 
     check_model_path(args.output)
     plan = plan_from(args)
     with plan.workspace("train", args.restart) as workspace:
-        write_whole(args.output, encode_model(plan.model(workspace)))
+        write_output(args.output, encode_model(plan.model(workspace)))
     log.info("Wrote %s. Use it with --model %s.", args.output, args.output)
     return 0

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event
-from actspot.core.safe_files import write_whole
+from actspot.core.safe_files import write_output
 from actspot.events import elan, json_lines, spreadsheet, subtitles
 
 FORMATS = ("jsonl", "csv", "eaf", "srt")
@@ -49,9 +49,9 @@ def encode_events(events: Iterable[Event], format: str, folder: Path = Path(), s
 def write_events(
     path: str | os.PathLike[str], events: Iterable[Event], format: str | None = None, *, source: str | None = None
 ) -> None:
-    """Write all of the file or none of it."""
+    """Write all of the file or none of it. A file that is there already is kept as NAME.earlier.csv."""
     path = Path(path)
-    write_whole(path, encode_events(events, format or format_of(path), path.parent, source))
+    write_output(path, encode_events(events, format or format_of(path), path.parent, source))
 
 
 def read_events(path: str | os.PathLike[str]) -> list[Event]:

@@ -4,19 +4,19 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from types import TracebackType
 from typing import Self
 
 from actspot.core.records import FrameResult
-from actspot.core.safe_files import explained, replacing
+from actspot.core.safe_files import Draft, explained
 
 
 class FrameFile(ABC):
-    """A context manager. The file appears when the block ends, unless it fails: see `replacing` for `complete`."""
+    """A context manager. The file appears when the block ends, unless it fails: see `Draft` for the arguments."""
 
-    def __init__(self, path: Path, complete: Callable[[], bool] = lambda: True) -> None:
+    def __init__(self, path: Path, complete: Callable[[], bool] = lambda: True, durable: bool = False) -> None:
         self._path = path
         self._complete = complete
+        self._durable = durable
         self._last: FrameResult | None = None
 
     def write(self, result: FrameResult) -> None:
@@ -27,19 +27,20 @@ class FrameFile(ABC):
 
     def __enter__(self) -> Self:
         with ExitStack() as stack, explained(self._path):
-            self._open(stack.enter_context(replacing(self._path, self._complete)))
-            stack.push(self._finish)
-            self._stack = stack.pop_all()
+            self._draft = stack.enter_context(Draft(self._path, self._durable))
+            self._open(self._draft.path)
+            stack.pop_all()
         return self
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
-        self._stack.__exit__(kind, error, trace)
-
-    def _finish(self, failure: type[BaseException] | None, *_: object) -> None:
-        with suppress(Exception) if failure else explained(self._path):  # the first failure is the one to report
-            self._close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        with self._draft, suppress(Exception) if failure else explained(self._path):  # report the first failure
+            try:
+                self._close()
+            finally:
+                if failure and self._durable:
+                    self._draft.publish(complete=False)
+            if not failure:
+                self._draft.publish(self._complete())
 
     @abstractmethod
     def _open(self, draft: Path) -> None: ...

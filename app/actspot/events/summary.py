@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from actspot.core.records import Event
-from actspot.core.safe_files import write_whole
+from actspot.core.safe_files import write_output
 from actspot.events.fields import rounded
 from actspot.events.tables import TableFormat
 
@@ -19,7 +19,7 @@ def write_summary(path: Path, recordings: Mapping[str, tuple[float, Sequence[Eve
         for source, (seconds, events) in recordings.items()
         for totals in _totals(events)
     )
-    write_whole(path, table.header() + b"".join(rows), complete)
+    write_output(path, table.header() + b"".join(rows), complete)
 
 
 def _totals(events: Sequence[Event]) -> Iterator[dict[str, object]]:

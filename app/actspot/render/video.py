@@ -43,9 +43,10 @@ class VideoRenderer(FrameFile):
         self._file = av.open(f"file:{draft}", "w", format="mp4", options=options)
         self._file.metadata["comment"] = MARK
         self._stream = self._file.add_stream("libx264", self._rate, {"preset": "veryfast", "crf": "22"})
-        self._stream.width, self._stream.height, self._stream.pix_fmt = self._width, self._height, "yuv420p"
-        self._stream.codec_context.time_base = _MILLISECOND
-        self._stream.codec_context.colorspace = _BT601
+        codec = self._stream.codec_context
+        codec.width, codec.height, codec.pix_fmt = self._width, self._height, "yuv420p"
+        codec.time_base = _MILLISECOND
+        codec.colorspace = _BT601
         self._file.start_encoding()
 
     def _write(self, result: FrameResult) -> None:

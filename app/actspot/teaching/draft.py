@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from actspot.core.errors import ActspotError
-from actspot.core.safe_files import write_whole
+from actspot.core.safe_files import write_output
 from actspot.core.text import one_line
 from actspot.model.file import Model, encode_model, taught_model
 from actspot.model.takes import Take, TaughtAction
@@ -60,7 +60,7 @@ class ModelDraft:
     def save(self, path: Path) -> Model:
         """All of it or nothing."""
         model = self.model(path.stem)
-        write_whole(path, encode_model(model))
+        write_output(path, encode_model(model))
         return model
 
     def _taught_action(self, name: str) -> TaughtAction:

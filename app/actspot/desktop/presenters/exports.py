@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event, FrameResult
-from actspot.core.safe_files import check_apart, check_writable
+from actspot.core.safe_files import check_distinct, check_writable
 from actspot.desktop.presenters.event_store import LINGER, Corrections, labelled
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.measurements import MeasurementStore
@@ -84,7 +84,7 @@ class ExportJob:
     def _check(self) -> None:
         if self.path.suffix.lower() not in self._kind.formats:
             raise ActspotError(f"Cannot export to {self.path}. End its name in {' or '.join(self._kind.formats)}.")
-        check_apart([self.path], [Path(self._session.request.spec)])
+        check_distinct([self.path], [Path(self._session.request.spec)])
         check_writable(self.path)
 
     def _go_ahead(self, _: None) -> None:

@@ -11,7 +11,7 @@ import platformdirs
 
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
-from actspot.core.safe_files import explained, partial_name, write_whole
+from actspot.core.safe_files import explained, set_aside, write_whole
 from actspot.core.text import decode_text
 from actspot.triggers.dispatch import TriggerSettings
 
@@ -98,7 +98,7 @@ class PreferencesFile:
         with explained(self.path):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             if self._damaged:  # perhaps by one slip in an editor
-                self.path.rename(partial_name(self.path, "damaged"))
+                set_aside(self.path, "damaged")
                 self._damaged = False
         write_whole(self.path, json.dumps(self._stored, indent=2).encode())
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from actspot.core.errors import ActspotError
-from actspot.core.safe_files import partial_name, write_whole
+from actspot.core.safe_files import set_aside, write_whole
 
 FORMAT = 1
 _NUMBERS = ("visitors", "games_started", "games_finished", "best_score")
@@ -63,7 +63,7 @@ class DailyCounts:
                         return day
                 except (ValueError, TypeError, AttributeError):
                     pass
-                kept = self._file.replace(partial_name(self._file, "damaged"))
+                kept = set_aside(self._file, "damaged")
                 log.warning("Today's counts cannot be read, and start again. The old file is %s.", kept)
         except OSError as error:
             log.warning("Today's counts are not stored, because %s cannot be read: %s.", self._file, error.strerror)
