@@ -50,6 +50,7 @@ class SimulatedCamera(Device):
         from actspot.kiosk.engine.visitors import SimulatedVisitors
         from actspot.simulation.demo_room import INTRINSICS, DemoRoom
 
+        super().__init__("soak")
         self._shared, self._intrinsics, self._stage = shared(folder), INTRINSICS.subsampled(STRIDE), DemoRoom()
         self._visitors = SimulatedVisitors(config.actions, pause=PAUSE)
         self._skeletons = self._visitors.skeletons()
@@ -94,7 +95,7 @@ def open_camera(folder: Path, config: KioskConfig):
     from actspot.sources.cameras.live import LiveSource
 
     camera = SimulatedCamera(folder, config)
-    return KioskSource(LiveSource("soak", camera), watch=camera.watch)
+    return KioskSource(LiveSource(camera), watch=camera.watch)
 
 
 def run_kiosk(folder: Path) -> None:

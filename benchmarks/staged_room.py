@@ -9,14 +9,13 @@ import cv2
 import numpy as np
 from scipy.io import loadmat
 
-from actspot.core.intrinsics import Intrinsics
+from actspot.core.intrinsics import KINECT_V1_FOCAL, Intrinsics
 from actspot.core.records import Event, Frame
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 from actspot.sources.kinect_calibration import KinectCalibration
 from actspot.training.catalogue import UTD_ACTIONS
 
 FPS = 30
-_KINECT1_FOCAL = 285.63  # pixels at 320x240
 KINECT_MODES = {
     "NFOV_2X2BINNED": (320, 288),
     "NFOV_UNBINNED": (640, 576),
@@ -44,7 +43,7 @@ class StagedSource(Source):
     def __init__(self, data, clips, setup, seed):
         self._setup, self._seed = setup, seed
         self._clips = [loadmat(data / f"UTD-MHAD/Depth/{n}_depth.mat")["d_depth"].transpose(2, 0, 1) for n in clips]
-        self._intrinsics = Intrinsics(640, 480, 2 * _KINECT1_FOCAL, 2 * _KINECT1_FOCAL, 320, 240)
+        self._intrinsics = Intrinsics(640, 480, 2 * KINECT_V1_FOCAL, 2 * KINECT_V1_FOCAL, 320, 240)
         if setup.mode != "OPENNI":
             calibration = (data / "recordings/calibration/pyk4a_recording_attachment.json").read_bytes()
             self._intrinsics = KinectCalibration.parse(calibration).intrinsics(*KINECT_MODES[setup.mode])
@@ -85,7 +84,7 @@ def _body_points(depth):
     dense = depth[top : top + height, left : left + width].repeat(3, 0).repeat(3, 1)
     v, u = np.nonzero(dense)
     z = dense[v, u].astype(float)
-    return np.stack([(160 - left - u / 3) * z / _KINECT1_FOCAL, (top + v / 3 - 120) * z / _KINECT1_FOCAL, z], -1)
+    return np.stack([(160 - left - u / 3) * z / KINECT_V1_FOCAL, (top + v / 3 - 120) * z / KINECT_V1_FOCAL, z], -1)
 
 
 def _draw(points, intrinsics):

@@ -36,7 +36,7 @@ class Keywords(SourceKeywords, total=False):
 
 
 def open(source: PathOrName, **options: Unpack[SourceKeywords]) -> Source:
-    """Open a file, "webcam[:N]", "kinect[:N]", "openni[:URI]" or "demo". Iterate over the result for its frames."""
+    """Open a recording, a camera such as "webcam:1", or "demo". Iterate over the result for its frames."""
     _check_keywords(options, SourceKeywords.__optional_keys__)
     return open_source(source, SourceOptions.from_mapping(options))
 

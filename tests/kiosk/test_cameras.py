@@ -42,7 +42,7 @@ class DepthCamera(ScriptedDevice):
 def camera(monkeypatch):
     camera = DepthCamera()
     camera.present = False
-    monkeypatch.setattr(worker, "open_source", lambda name, **_: LiveSource(name, camera, QUICK))
+    monkeypatch.setattr(worker, "open_source", lambda *_: LiveSource(camera, QUICK))
     monkeypatch.setattr(
         worker, "find_cameras", lambda: [CameraInfo("kinect:0", "K")] * (camera.present or camera.listed)
     )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from actspot.core.intrinsics import Intrinsics
+from actspot.core.options import SourceOptions
 from actspot.sources.opening import open_source
 from support.images import color_image, color_number, depth_image, depth_number, red_corner
 from support.oni_files import DEPTH, FOV, IMAGE, OniFile
@@ -22,7 +23,7 @@ def runtime(tmp_path_factory):
 
 def assert_plays_as(path, depths, colors):
     # OpenNI plays a mirrored recording as it is, so flip ours back.
-    with open_source(path, mirrored=path.name == "3dj_test.oni") as source:
+    with open_source(path, SourceOptions(mirrored=path.name == "3dj_test.oni")) as source:
         frames = list(source)
     tolerance = 3 if b"JPEG" in path.read_bytes()[:40000] else 0  # decoders enlarge the colour planes differently
     ours = [frame for frame in frames if frame.depth is not None]

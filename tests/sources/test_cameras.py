@@ -77,7 +77,7 @@ def test_a_kinect_that_fails_to_start_is_closed_but_never_stopped(k4a, monkeypat
 
 def test_time_outs_and_missing_images_do_not_end_the_stream(k4a):
     k4a.images.update({2: "late", 3: "depth", 4: "nothing", 5: "color"})
-    kinect = Kinect("kinect", "")
+    kinect = Kinect("kinect")
     kinect.connect()
     frames = [kinect.read() for _ in range(6)]
     kinect.disconnect()
@@ -87,7 +87,7 @@ def test_time_outs_and_missing_images_do_not_end_the_stream(k4a):
 
 def test_the_same_kinect_comes_back_a_hundred_times_under_any_number(k4a):
     k4a.serials = ["A", "B"]
-    with LiveSource("kinect:1", Kinect("kinect:1", "1"), QUICK) as source:
+    with LiveSource(Kinect("kinect:1"), QUICK) as source:
         frames = source.frames_until(threading.Event())
         for order in itertools.islice(itertools.cycle([["B", "A"], ["A", "B"]]), 100):
             k4a.serials = ["A"]
@@ -182,7 +182,7 @@ def test_a_webcam_gives_rgb_and_passes_its_jpeg_on(webcams, pixel_format):
 def test_no_other_webcam_stands_in_for_an_unplugged_one(webcams):
     webcams.plug(0, "Stage")
     webcams.plug(2, "Stage")
-    device = webcam.Webcam("webcam:2", "2")
+    device = webcam.Webcam("webcam:2")
     device.connect()
     webcams.unplug(2)
     assert device.read() is None
@@ -198,7 +198,7 @@ def test_no_other_webcam_stands_in_for_an_unplugged_one(webcams):
 def test_the_doctor_sees_a_camera_on_usb_that_lacks_its_sdk_and_permission(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyk4a", None)
     monkeypatch.setattr(diagnosis, "USB_DEVICES", tmp_path)
-    monkeypatch.setattr(diagnosis, "DEVICE_NODES", tmp_path)
+    monkeypatch.setattr(diagnosis, "USB_NODES", tmp_path)
 
     def kinect_findings():
         return [(f.state, f.detail) for f in diagnosis.camera_diagnostics() if f.topic.startswith("Kinect")]

@@ -57,7 +57,7 @@ def test_closing_the_generator_joins_the_thread(recording):
 
 def test_a_slow_consumer_gets_the_newest_frame_while_a_tap_sees_all():
     device, tapped = ScriptedDevice(5.0), []
-    with TappedSource(LiveSource("camera", device, QUICK), tapped.append) as source:
+    with TappedSource(LiveSource(device, QUICK), tapped.append) as source:
         frames = capture(source)
         assert next(frames).time == 0
         device.send(5.1, 5.2, 5.3, 5.4)
@@ -69,7 +69,7 @@ def test_a_slow_consumer_gets_the_newest_frame_while_a_tap_sees_all():
 
 def test_cancelling_works_through_wrappers_while_the_camera_is_unplugged():
     device, cancel = ScriptedDevice(0.0), threading.Event()
-    with TappedSource(OrientedSource(LiveSource("camera", device, QUICK), Orientation.of(90)), id) as source:
+    with TappedSource(OrientedSource(LiveSource(device, QUICK), Orientation.of(90)), id) as source:
         frames = capture(source, cancel)
         assert next(frames).color.shape == (32, 24, 3)
         device.present = False
@@ -81,7 +81,7 @@ def test_cancelling_works_through_wrappers_while_the_camera_is_unplugged():
 
 def test_time_runs_on_across_unplugs_and_jumps_of_the_cameras_clock(caplog):
     device = ScriptedDevice(1.7e9)
-    with LiveSource("camera", device, QUICK) as source:
+    with LiveSource(device, QUICK) as source:
         frames = source.frames_until(threading.Event())
         first = next(frames)
         device.send(1.7e9 + 0.25, UNPLUGGED, 0.0, 0.5, 0.1, 9000.0, 9000.0)
@@ -95,7 +95,7 @@ def test_time_runs_on_across_unplugs_and_jumps_of_the_cameras_clock(caplog):
 def test_a_camera_that_sends_nothing_times_out():
     device = ScriptedDevice()
     with pytest.raises(ActspotError, match="opens but sends no pictures"):
-        LiveSource("camera", device, replace(QUICK, first_frame=0.02))
+        LiveSource(device, replace(QUICK, first_frame=0.02))
     assert not device.open
 
 
@@ -103,7 +103,7 @@ def test_a_driver_that_hangs_while_opening_is_left_behind_and_still_releases_the
     device, release = ScriptedDevice(0.0), threading.Event()
     device.connect = lambda: release.wait() and ScriptedDevice.connect(device)
     with pytest.raises(ActspotError, match="did not open within"):
-        LiveSource("camera", device, replace(QUICK, opening=0.02, closing=0.02))
+        LiveSource(device, replace(QUICK, opening=0.02, closing=0.02))
     release.set()
     eventually(lambda: "actspot-camera" not in [thread.name for thread in threading.enumerate()])
     assert not device.open
@@ -111,13 +111,13 @@ def test_a_driver_that_hangs_while_opening_is_left_behind_and_still_releases_the
 
 def test_a_fault_in_the_program_is_raised_and_not_retried():
     device = ScriptedDevice(0.0, ZeroDivisionError())
-    with LiveSource("camera", device, QUICK) as source, pytest.raises(ZeroDivisionError):
+    with LiveSource(device, QUICK) as source, pytest.raises(ZeroDivisionError):
         list(source)
 
 
 def test_a_forgotten_source_switches_its_camera_off():
     device = ScriptedDevice(0.0)
-    next(iter(LiveSource("camera", device, QUICK)))
+    next(iter(LiveSource(device, QUICK)))
     eventually(lambda: not device.open)
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from actspot.core.errors import ActspotError
 from actspot.core.options import SourceOptions
-from actspot.sources.opening import is_camera, open_source
+from actspot.sources.opening import open_source
+from actspot.sources.registry import is_camera
 from support.images import red_corner, warnings_in, write_video
 from support.mkv_files import imu_sample, steady_captures, write_kinect_file
 

@@ -22,6 +22,7 @@ class ScriptedDevice(Device):
     """Gives a frame for each timestamp that is sent to it, and raises each exception."""
 
     def __init__(self, *script):
+        super().__init__("camera")
         self.script, self.open, self.present = queue.Queue(), False, True
         self.send(*script)
 

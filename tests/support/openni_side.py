@@ -168,7 +168,7 @@ def unplug_repeatedly(runtime, times):
     timeouts, log = Timeouts(silence=0.0, retry=0.005), []
     with (
         camera.streaming([(depth_image(0, 640, 480),)], 0.005),
-        LiveSource("openni", OpenNiCamera("openni", ""), timeouts) as source,
+        LiveSource(OpenNiCamera("openni"), timeouts) as source,
         closing(capture(source)) as frames,
     ):
         for _ in range(times):

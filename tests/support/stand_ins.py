@@ -127,7 +127,7 @@ class Rig(SourceAccess):
         self.device.present = False
 
     def open(self, request):
-        return LiveSource(request.spec, self.device, QUICK) if request.spec == "webcam:0" else super().open(request)
+        return LiveSource(self.device, QUICK) if request.spec == "webcam:0" else super().open(request)
 
     def cameras(self):
         return [CameraInfo("webcam:0", self.name)] if self.device.present else []

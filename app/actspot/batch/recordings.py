@@ -8,10 +8,7 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.render.video import is_rendered
-
-SUFFIXES = frozenset(
-    (".mkv", ".oni", ".mp4", ".m4v", ".mov", ".avi", ".webm", ".wmv", ".flv", ".mpg", ".mpeg", ".mts", ".m2ts", ".3gp")
-)
+from actspot.sources.registry import FORMAT_HELP, is_recording
 
 log = logging.getLogger("actspot")
 
@@ -25,7 +22,7 @@ def find_recordings(sources: Sequence[str]) -> dict[str, Path]:
         if source and folder.is_dir():
             found = {str(path): path.relative_to(folder) for path in _recordings_in(folder)}
             if not found:
-                raise ActspotError(f"{source} holds no recordings. Name a folder of .mkv, .oni or video files.")
+                raise ActspotError(f"{source} holds no recordings. Name a folder of {FORMAT_HELP} files.")
         else:
             found = {source: Path(folder.name or "events")}
         for name, place in found.items():
@@ -52,7 +49,7 @@ def _recordings_in(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder, onerror=_report_unreadable):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for path in sorted(Path(parent, name) for name in files if not name.startswith(".")):
-            if path.suffix.lower() in SUFFIXES and not (path.suffix == ".mp4" and is_rendered(path)):
+            if is_recording(path) and not (path.suffix == ".mp4" and is_rendered(path)):
                 yield path
 
 

@@ -12,6 +12,7 @@ from actspot.cli.options import (
     source_options_from,
     trigger_settings_from,
 )
+from actspot.sources.registry import SOURCE_HELP
 
 if TYPE_CHECKING:
     from actspot.desktop.presenters.workspace import LaunchOptions
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="",
         metavar="SOURCE",
-        help="a file, webcam[:N], kinect[:N], openni[:URI] or demo (default: a camera if there is one, else the demo)",
+        help=f"a recording, {SOURCE_HELP} (default: a camera if there is one, else the demo)",
     )
     add_source_options(parser)
     add_recognition_options(parser)

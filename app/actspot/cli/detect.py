@@ -4,12 +4,11 @@ import argparse
 from pathlib import Path
 
 from actspot.cli.options import add_recognition_options, add_source_options, add_trigger_options
+from actspot.sources.registry import SOURCE_HELP
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "sources", nargs="+", metavar="SOURCE", help="a file, a folder, webcam[:N], kinect[:N], openni[:URI] or demo"
-    )
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help=f"a recording, a folder of them, {SOURCE_HELP}")
     add = parser.add_argument_group("results").add_argument
     add("-o", "--output", metavar="FILE", help="write events here; a FOLDER/ gets a file for each recording")
     add("--format", choices=("jsonl", "csv", "eaf", "srt"), help="default: by FILE's name; else a table or jsonl")

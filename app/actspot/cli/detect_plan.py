@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actspot.batch.destinations import Destination, FilePerSource, OneFile, StandardOutput
 from actspot.batch.jobs import DetectionJob
-from actspot.batch.recordings import SUFFIXES, find_recordings
+from actspot.batch.recordings import find_recordings
 from actspot.cli.options import pipeline_options_from, source_options_from, trigger_settings_from
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
@@ -17,7 +17,7 @@ from actspot.events.files import SINGLE_SOURCE_FORMATS, format_of
 from actspot.events.tables import table_format_of
 from actspot.model.file import load_model
 from actspot.render.video import check_render_target
-from actspot.sources.opening import is_camera
+from actspot.sources.registry import RECORDING_SUFFIXES, is_camera
 from actspot.triggers.dispatch import TriggerSettings
 
 
@@ -102,7 +102,7 @@ def _destination(
         raise ActspotError(f"An .{format} file holds one recording's events. Use `-o FOLDER/ --format {format}`.")
     if path is None:
         return StandardOutput(format, sources), {}, []
-    if path.suffix.lower() in SUFFIXES:
+    if path.suffix.lower() in RECORDING_SUFFIXES:
         raise ActspotError(f"Will not write events to {path}, which is named as a recording. For video, use --render.")
     return OneFile(path, format, sources), {}, [path]
 

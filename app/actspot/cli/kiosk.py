@@ -5,6 +5,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from actspot.sources.registry import SOURCE_HELP
+
 if TYPE_CHECKING:
     from actspot.kiosk.engine.child_process import ParentConnection
     from actspot.kiosk.engine.worker_supervisor import KioskLaunch
@@ -17,8 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="",
         metavar="SOURCE",
-        help="webcam[:N], kinect[:N], openni[:URI], a recording to loop, or demo "
-        "(default: the configuration's, else any camera, else the demo)",
+        help=f"a recording to loop, {SOURCE_HELP} (default: the configuration's, else any camera, else the demo)",
     )
     parser.add_argument(
         "--config", type=Path, metavar="FILE.toml", help="the source, texts, colours, game and triggers"

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
+from actspot.sources.registry import SOURCE_HELP
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`. Only the chosen one is imported.
 COMMANDS = {
@@ -94,7 +95,7 @@ def _show_overview(option: str) -> None:
     else:
         print("usage: actspot [SOURCE]\n       actspot COMMAND [--help] ...\n")
         print("Says who did what, and when, from a depth camera, a webcam or a recording.")
-        print("SOURCE is a file, webcam[:N], kinect[:N], openni[:URI] or demo.\n\ncommands:")
+        print(f"SOURCE is a recording, {SOURCE_HELP}.\n\ncommands:")
         for name, summary in COMMANDS.items():
             print(f"  {name:<10}{summary}")
     raise SystemExit(0)

@@ -13,13 +13,14 @@ from pathlib import Path
 from actspot.cli.interrupts import stop_requests
 from actspot.cli.options import add_source_options, source_options_from
 from actspot.core.errors import ActspotError
+from actspot.sources.registry import SOURCE_HELP
 
 log = logging.getLogger("actspot")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("source", metavar="SOURCE", help="webcam[:N], kinect[:N], openni[:URI], demo, or a file to convert")
+    add("source", metavar="SOURCE", help=f"a recording to convert, {SOURCE_HELP}")
     add("-o", "--output", type=Path, required=True, metavar="FILE.mkv", help="the file to write")
     add("--seconds", type=_positive, default=inf, metavar="N", help="stop after so long (default: at Ctrl-C)")
     add("--overwrite", action="store_true", help="replace the file if it exists")

@@ -9,6 +9,7 @@ import numpy as np
 from actspot.core.arrays import Floats
 
 NO_DISTORTION = (0.0,) * 8
+KINECT_V1_FOCAL = 285.63  # pixels at 320x240: the camera of MSR Action3D, UTD-MHAD and UTKinect
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from actspot.desktop.widgets.dialogs import Role, ask, file_to_open, file_to_sav
 from actspot.desktop.widgets.event_dialog import EventDialog
 from actspot.desktop.widgets.triggers_dialog import SWITCH_ON, TriggersDialog
 from actspot.events import labels
+from actspot.sources.registry import RECORDING_SUFFIXES
 from actspot.triggers.dispatch import TriggerSettings
 
 NEW_EVENT_SECONDS = 1.5
@@ -50,9 +51,9 @@ class DialogActions:
         self.before_leaving(partial(self._open, SourceRequest(str(spec))))
 
     def browse(self) -> None:
-        from actspot.batch.recordings import SUFFIXES  # not at start-up, since it imports FFmpeg
-
-        if path := file_to_open(self._window, "Open a recording", self._folder(), "Recordings", sorted(SUFFIXES)):
+        if path := file_to_open(
+            self._window, "Open a recording", self._folder(), "Recordings", sorted(RECORDING_SUFFIXES)
+        ):
             self.open(path)
 
     def drop(self, path: Path) -> None:

@@ -7,12 +7,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
+from actspot.core.intrinsics import KINECT_V1_FOCAL
 from actspot.core.jit import kernel
 from actspot.features.edmm import Images, dmm, edmm
 
 SIDE = 112
 # The camera of MSR Action3D and UTD-MHAD, and where their performers stand.
-_HEIGHT, _WIDTH, _FOCAL = 240, 320, 285.63
+_HEIGHT, _WIDTH = 240, 320
 _DISTANCE = 2.85  # metres
 _MIDDLE_ROW = 135
 _DEPTH_STEP = 25  # millimetres: its resolution at that distance, which also hides a finer camera's noise
@@ -43,7 +44,7 @@ def _draw(frame: Images, points: Floats, centre: Floats) -> None:
         distance = _DISTANCE - (points[index, 2] - centre[2])
         if distance < 0.5:
             continue
-        scale = _FOCAL / distance
+        scale = KINECT_V1_FOCAL / distance
         x = _WIDTH / 2 - (points[index, 0] - centre[0]) * scale
         y = _MIDDLE_ROW - (points[index, 1] - centre[1]) * scale
         reach = 0.6 * np.sqrt(points[index, 3]) * scale + 0.2  # neighbours overlap, so that no gap opens between them

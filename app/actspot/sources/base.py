@@ -20,7 +20,7 @@ class StreamInfo:
 @dataclass(frozen=True)
 class SourceInfo:
     name: str  # as the user gave it
-    kind: str  # "mkv", "oni", "video", "demo", "webcam", "kinect" or "openni"
+    kind: str  # a word for its format or kind of camera, such as "oni" or "webcam"
     live: bool
     duration: float | None  # None for a camera
     depth: StreamInfo | None

@@ -13,6 +13,7 @@ from actspot.core.errors import ActspotError
 from actspot.sources.files import no_frames, unreadable
 from actspot.sources.limits import MAX_PIXELS
 from actspot.sources.notices import DAMAGED, UNFINISHED, SourceNotices
+from actspot.sources.registry import FORMAT_HELP
 
 # Text that FFmpeg would draw as an image, or follow to other files.
 _TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
@@ -60,4 +61,4 @@ def _not_a_recording(path: Path, name: str) -> ActspotError:
         return ActspotError(f"{name} is not a recording but a Git LFS pointer: fetch the file with `git lfs pull`.")
     if head[4:8] == b"ftyp":
         return ActspotError(f"{name} is a video without its index: it was cut short, or its recorder never finished.")
-    return ActspotError(f"{name} is not a recording: actspot reads Azure Kinect .mkv, OpenNI .oni and ordinary video.")
+    return ActspotError(f"{name} is not a recording: actspot reads {FORMAT_HELP}.")

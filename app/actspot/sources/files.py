@@ -8,6 +8,7 @@ from pathlib import Path
 from weakref import WeakSet
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.core.records import Frame
 from actspot.sources.base import Source
 from actspot.sources.conform import conform
@@ -27,6 +28,11 @@ class FileSource(Source):
         self._name = name
         self._notices = SourceNotices(name)
         self._passes: WeakSet[Generator[Frame, None, None]] = WeakSet()
+
+    @classmethod
+    def open(cls, path: Path, name: str, options: SourceOptions) -> "FileSource | None":
+        """None leaves the file to the next format in the registry."""
+        return cls(path, name)
 
     @abstractmethod
     def _read(self, start: float) -> Generator[Frame, None, None]:

@@ -8,6 +8,7 @@ from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.sources.base import Source
 from actspot.sources.cameras.device import CameraInfo
+from actspot.sources.registry import is_camera
 
 
 class SourceAccess:
@@ -58,8 +59,6 @@ class SourceOpener:
             self._tasks.start("search", self.hardware.cameras, found, lambda _: found([]))
 
     def _open(self, request: SourceRequest, holders: tuple[threading.Thread, ...]) -> Source | None:
-        from actspot.sources.opening import is_camera
-
         for holder in holders if is_camera(request.spec) else ():
             holder.join()
         source = self.hardware.open(request) if request is self.request else None

@@ -57,7 +57,7 @@ class StartPage(QWidget):
         logo = QLabel()
         logo.setPixmap(app_icon().pixmap(QSize(76, 76), 3.0))
         name = column(None, label("actspot", "hero"), label("Who did what, and when.", "muted"), None, spacing=0)
-        browse = Card("folder", "Open a recording…", "Or drop one here: .mkv, .oni or any video", commands.open.trigger)
+        browse = Card("folder", "Open a recording…", "Or drop one here: depth or any video", commands.open.trigger)
         demo = Card("figure", "Play the demo", "A simulated performer. No camera needed", commands.demo.trigger)
         self.setFocusProxy(browse)
         left = column(label("Start", "heading"), browse, demo, 14, label("Cameras", "heading"), self._cameras, None)

@@ -13,8 +13,8 @@ from actspot.core.records import Box
 from actspot.kiosk.engine.config import PLACEHOLDER, GameRules, KioskConfig, ScreenSettings
 from actspot.kiosk.engine.toml_file import TomlTable, blaming, read_settings, suggestion
 from actspot.model.file import load_model
-from actspot.sources.cameras.discovery import check_camera
-from actspot.sources.opening import is_camera, open_file
+from actspot.sources.opening import check_source
+from actspot.sources.registry import is_camera
 from actspot.triggers.dispatch import TriggerSettings
 
 # These need a chair, take a player out of their spot, or could hurt a neighbour.
@@ -56,10 +56,10 @@ def _source(spec: str, folder: Path) -> str:
     if spec in ("", "demo"):
         return spec
     if is_camera(spec):  # a misspelt option would else look like a camera that never comes
-        check_camera(spec)
+        check_source(spec)
         return spec
     path = _path(spec, folder)
-    open_file(str(path)).close()
+    check_source(str(path.absolute()))
     return str(path.absolute())
 
 

@@ -24,8 +24,9 @@ from actspot.model.file import Model, load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import Source
 from actspot.sources.cameras.discovery import find_cameras
-from actspot.sources.opening import is_camera, open_source
+from actspot.sources.opening import open_source
 from actspot.sources.paced import PacedSource
+from actspot.sources.registry import is_camera
 from actspot.tracking.pose.landmarker import has_mediapipe
 
 _PULSE = 0.25  # seconds

@@ -1,7 +1,8 @@
 """What a camera's driver offers, and the options that users give it."""
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from actspot.core.errors import ActspotError
@@ -11,12 +12,31 @@ from actspot.sources.base import SourceInfo
 
 @dataclass(frozen=True)
 class CameraInfo:
+    """A camera that is plugged in."""
+
     spec: str  # for `open_source`
     name: str  # for people
 
 
 class Device(ABC):
-    """One camera, through every unplugging. A single thread calls these; a fault of the camera is an ActspotError."""
+    """One camera, through every unplugging.
+
+    The constructor only checks the SOURCE, and needs neither the camera nor its SDK. Then a single thread calls
+    `connect`, `read` and `disconnect`. A fault of the camera is an ActspotError.
+    """
+
+    def __init__(self, spec: str) -> None:
+        self.name = spec  # for messages and events
+
+    @staticmethod
+    def find() -> list[CameraInfo]:
+        """The cameras of this kind. None is switched on. Without its SDK, the error says what to install."""
+        return []
+
+    @staticmethod
+    def problems(cameras: list[CameraInfo]) -> Iterator[str]:
+        """What would keep these cameras from starting, with the remedy."""
+        return iter(())
 
     @abstractmethod
     def connect(self) -> SourceInfo:
@@ -31,22 +51,22 @@ class Device(ABC):
         """Release whatever `connect` took, even if it failed halfway."""
 
 
-def parse_options(name: str, text: str, choices: Mapping[str, Collection[str]]) -> tuple[str, dict[str, str]]:
-    """Split "1,color=off" into which camera is meant, and its options. Each one's first choice is its default."""
-    words = [word.strip() for word in text.split(",") if word.strip()]
+def parse_options(spec: str, choices: Mapping[str, Collection[str]]) -> tuple[str, dict[str, str]]:
+    """Split "kinect:1,color=off" into which camera is meant, and its options. The first choice is the default."""
+    words = [word.strip() for word in re.sub(r"^\w+[:,]?", "", spec).split(",") if word.strip()]
     which = words.pop(0) if words and "=" not in words[0] else ""
     options = {key: next(iter(values)) for key, values in choices.items()}
     for word in words:
         key, _, value = word.lower().replace("colour", "color").partition("=")
         if key not in choices:
-            raise ActspotError(f"{name}: there is no option {key}; use {' or '.join(f'{k}=...' for k in choices)}.")
+            raise ActspotError(f"{spec}: there is no option {key}; use {' or '.join(f'{k}=...' for k in choices)}.")
         if value not in choices[key]:
-            raise ActspotError(f"{name}: {key} must be one of {', '.join(choices[key])}.")
+            raise ActspotError(f"{spec}: {key} must be one of {', '.join(choices[key])}.")
         options[key] = value
     return which, options
 
 
-def parse_number(name: str, which: str) -> int | None:
+def parse_number(spec: str, which: str) -> int | None:
     if which and not (which.isascii() and which.isdigit() and len(which) < 4):
-        raise ActspotError(f"{name}: choose a camera by its number, which `actspot doctor` shows.")
+        raise ActspotError(f"{spec}: choose a camera by its number, which `actspot doctor` shows.")
     return int(which) if which else None

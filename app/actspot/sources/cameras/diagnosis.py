@@ -1,72 +1,44 @@
 """Why a camera does not show up, for `actspot doctor`."""
 
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from actspot.core.errors import ActspotError
-from actspot.sources.cameras.device import CameraInfo
-from actspot.sources.cameras.discovery import KINDS
-from actspot.sources.cameras.kinect import NO_DISPLAY, lacks_display
+from actspot.core.text import one_line
+from actspot.sources.cameras.discovery import search_all
+from actspot.sources.registry import CameraKind
 
-USB_DEVICES, DEVICE_NODES = Path("/sys/bus/usb/devices"), Path("/dev")
-_USB_IDS = {  # the beginning of "vendor:product"
-    "045e:097c": "kinect",
-    "045e:097d": "kinect",
-    "2bc5:0669": "kinect",  # Femto Mega
-    "2bc5:066b": "kinect",  # Femto Bolt
-    "2bc5:04": "openni",  # Astra
-    "1d27:": "openni",  # PrimeSense, Xtion
-}
+USB_DEVICES, USB_NODES = Path("/sys/bus/usb/devices"), Path("/dev/bus/usb")
 
 
 class Diagnostic(NamedTuple):
+    """One line of the report."""
+
     state: Literal["ok", "absent", "problem"]  # "absent" is no fault: something optional is not there
     topic: str
     detail: str  # with the remedy
 
 
-class _UsbDevice(NamedTuple):
-    kind: str
-    vendor: str
-    node: Path
-
-
 def camera_diagnostics() -> Iterator[Diagnostic]:
-    plugged = list(_usb_cameras())
-    for kind, (topic, find, *_) in KINDS.items():
-        on_usb = [device for device in plugged if device.kind == kind]
-        try:
-            cameras = find()
-        except ActspotError as error:
-            cameras = []
-            yield Diagnostic("problem" if on_usb else "absent", topic, str(error))
+    for kind, found in search_all().items():
+        on_usb = list(_usb_devices(kind))
+        if isinstance(found, ActspotError):
+            yield Diagnostic("problem" if on_usb else "absent", kind.title, str(found))
+        elif isinstance(found, Exception):
+            yield Diagnostic("problem", kind.title, f"Its SDK failed: {one_line(str(found))} ({type(found).__name__}).")
+        elif found:
+            yield from (Diagnostic("ok", kind.title, f"{camera.spec}  {camera.name}") for camera in found)
+            yield from (Diagnostic("problem", kind.title, problem) for problem in kind.load().problems(found))
+        elif on_usb:
+            detail = "A camera is on USB, but this SDK does not drive it: install the SDK of the camera's maker."
+            yield Diagnostic("problem", kind.title, detail)
         else:
-            yield from (_camera_finding(topic, camera) for camera in cameras)
-            if on_usb and not cameras:
-                detail = "A camera is on USB, but this SDK does not drive it: install the SDK of the camera's maker."
-                yield Diagnostic("problem", topic, detail)
-            elif not cameras:
-                yield Diagnostic("absent", topic, "None is connected.")
-        for vendor in sorted({device.vendor for device in on_usb if not _may_use(device.node)}):
-            yield Diagnostic("problem", topic, _udev_remedy(vendor))
-        if kind == "kinect" and cameras and lacks_display():
-            yield Diagnostic("problem", topic, NO_DISPLAY)
-
-
-def _camera_finding(topic: str, camera: CameraInfo) -> Diagnostic:
-    kind, _, number = camera.spec.partition(":")
-    if kind == "webcam" and sys.platform == "linux" and not _may_use(DEVICE_NODES / f"video{number}"):
-        remedy = "run `sudo usermod -aG video $USER`, and log in again"
-        return Diagnostic("problem", topic, f"You may not use {camera.spec} ({camera.name}): {remedy}.")
-    return Diagnostic("ok", topic, f"{camera.spec}  {camera.name}")
-
-
-def _may_use(node: Path) -> bool:
-    return os.access(node, os.R_OK | os.W_OK)
+            yield Diagnostic("absent", kind.title, "None is connected.")
+        for vendor in sorted({vendor for vendor, node in on_usb if not os.access(node, os.R_OK | os.W_OK)}):
+            yield Diagnostic("problem", kind.title, _udev_remedy(vendor))
 
 
 def _udev_remedy(vendor: str) -> str:
@@ -76,15 +48,12 @@ def _udev_remedy(vendor: str) -> str:
     return f"You may not use the camera's USB device: run `{command}`, and plug it in again."
 
 
-def _usb_cameras() -> Iterator[_UsbDevice]:
-    """The depth cameras that Linux sees, whether or not any SDK does."""
+def _usb_devices(kind: CameraKind) -> Iterator[tuple[str, Path]]:
+    """The vendor and the device node of each such camera that Linux sees, whether or not any SDK does."""
     for folder in USB_DEVICES.glob("*"):
         with suppress(OSError, ValueError):
             vendor, product, bus, address = (
                 (folder / name).read_text().strip() for name in ("idVendor", "idProduct", "busnum", "devnum")
             )
-            for prefix, kind in _USB_IDS.items():
-                if f"{vendor}:{product}".startswith(prefix):
-                    yield _UsbDevice(
-                        kind, vendor, DEVICE_NODES / "bus" / "usb" / f"{int(bus):03}" / f"{int(address):03}"
-                    )
+            if f"{vendor}:{product}".startswith(kind.usb_ids):
+                yield vendor, USB_NODES / f"{int(bus):03}" / f"{int(address):03}"

@@ -1,52 +1,49 @@
-"""Finding and opening cameras of every kind."""
+"""Finding the cameras of every kind. A kind whose SDK is missing, broken or hung hides no other."""
 
-from collections.abc import Callable, Collection, Mapping
-from contextlib import suppress
-from typing import NamedTuple
+import threading
+import time
 
-from actspot.core.errors import ActspotError
-from actspot.sources.cameras import kinect, openni, webcam
-from actspot.sources.cameras.device import CameraInfo, Device, parse_number, parse_options
-from actspot.sources.cameras.live import LiveSource
+from actspot.sources.cameras.device import CameraInfo
+from actspot.sources.registry import CAMERAS, CameraKind
 
-
-class CameraKind(NamedTuple):
-    title: str
-    find: Callable[[], list[CameraInfo]]
-    device: Callable[[str, str], Device]
-    options: Mapping[str, Collection[str]]
-    numbered: bool = True
+SEARCH_TIMEOUT = 5.0  # seconds
 
 
-KINDS = {  # depth cameras first
-    "kinect": CameraKind("Kinect, Femto", kinect.find_kinects, kinect.Kinect, kinect.OPTIONS),
-    "openni": CameraKind("OpenNI", openni.find_openni_cameras, openni.OpenNiCamera, openni.OPTIONS, numbered=False),
-    "webcam": CameraKind("Webcam", webcam.find_webcams, webcam.Webcam, webcam.OPTIONS),
-}
+class _Search(threading.Thread):
+    """Lists one kind's cameras."""
+
+    def __init__(self, kind: CameraKind) -> None:
+        super().__init__(name="actspot-discovery", daemon=True)
+        self._kind = kind
+        self._deadline = time.monotonic() + SEARCH_TIMEOUT
+        self._outcome: list[CameraInfo] | Exception = TimeoutError("it does not answer; plug the camera in again")
+        self.start()
+
+    def run(self) -> None:
+        try:
+            self._outcome = self._kind.load().find()
+        except Exception as error:  # SDKs raise anything
+            self._outcome = error
+
+    def outcome(self) -> list[CameraInfo] | Exception:
+        self.join(max(self._deadline - time.monotonic(), 0))
+        return self._outcome
+
+
+_searches: dict[CameraKind, _Search] = {}
+_lock = threading.Lock()
 
 
 def find_cameras() -> list[CameraInfo]:
-    """None is switched on; a kind whose SDK is missing is left out."""
-    cameras: list[CameraInfo] = []
-    for kind in KINDS.values():
-        with suppress(ActspotError):
-            cameras += kind.find()
-    return cameras
+    """The best first. None is switched on."""
+    return [camera for found in search_all().values() if isinstance(found, list) for camera in found]
 
 
-def open_camera(spec: str) -> LiveSource:
-    kind, options = _split(spec)
-    return LiveSource(spec, kind.device(spec, options))
-
-
-def check_camera(spec: str) -> None:
-    """Refuse a misspelt number or option. It needs neither the camera nor its SDK."""
-    kind, options = _split(spec)
-    which, _ = parse_options(spec, options, kind.options)
-    if kind.numbered:
-        parse_number(spec, which)
-
-
-def _split(spec: str) -> tuple[CameraKind, str]:
-    name = next(name for name in KINDS if spec.startswith(name))
-    return KINDS[name], spec[len(name) + 1 :]
+def search_all() -> dict[CameraKind, list[CameraInfo] | Exception]:
+    """Each kind's cameras, or why they cannot be listed. A search that hangs is waited for once, and not repeated."""
+    with _lock:
+        for kind in CAMERAS:
+            if kind.title and not (kind in _searches and _searches[kind].is_alive()):
+                _searches[kind] = _Search(kind)
+        searches = dict(_searches)
+    return {kind: search.outcome() for kind, search in searches.items()}

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -39,27 +40,34 @@ def load_sdk() -> Any:
     return pyk4a
 
 
-def find_kinects() -> list[CameraInfo]:
-    count = load_sdk().connected_device_count()
-    return [CameraInfo(f"kinect:{number}", f"Azure Kinect or Femto {number}") for number in range(count)]
-
-
 def lacks_display() -> bool:
     return sys.platform == "linux" and not os.environ.get("DISPLAY")
 
 
 class Kinect(Device):
-    def __init__(self, name: str, text: str) -> None:
-        which, self._options = parse_options(name, text, OPTIONS)
-        self._name = name
-        self._number = parse_number(name, which) or 0
-        self._sdk = load_sdk()
+    """An Azure Kinect, or a Femto that Orbbec's wrapper presents as one."""
+
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec)
+        which, self._options = parse_options(spec, OPTIONS)
+        self._number = parse_number(spec, which) or 0
         self._serial: str | None = None
         self._camera: Any = None
-        self._notices = SourceNotices(name)
+        self._notices = SourceNotices(spec)
         self._decoder = ImageDecoder("mjpeg")
 
+    @staticmethod
+    def find() -> list[CameraInfo]:
+        count = load_sdk().connected_device_count()
+        return [CameraInfo(f"kinect:{number}", f"Azure Kinect or Femto {number}") for number in range(count)]
+
+    @staticmethod
+    def problems(cameras: list[CameraInfo]) -> Iterator[str]:
+        if lacks_display():
+            yield NO_DISPLAY
+
     def connect(self) -> SourceInfo:
+        self._sdk = load_sdk()
         mode, color = DEPTH_MODES[self._options["depth"]], COLOR_MODES.get(self._options["color"])
         fps = min(int(self._options["fps"]), mode.fps, color[2] if color else 30)
         self._open(fps)
@@ -70,12 +78,12 @@ class Kinect(Device):
             raise ActspotError(
                 NO_DISPLAY
                 if lacks_display()
-                else f"{self._name} did not start: it needs USB 3, its power supply, and a driver with OpenGL 4.4."
+                else f"{self.name} did not start: it needs USB 3, its power supply, and a driver with OpenGL 4.4."
             ) from error
         calibration = KinectCalibration.parse_or_typical(calibration_text, self._notices)
         self._intrinsics, self._level = calibration.intrinsics(mode.width, mode.height), GravityEstimator(calibration)
         streams = StreamInfo(mode.width, mode.height, fps), StreamInfo(color[0], color[1], fps) if color else None
-        return SourceInfo(self._name, "kinect", True, None, *streams, calibration=calibration_text or None)
+        return SourceInfo(self.name, "kinect", True, None, *streams, calibration=calibration_text or None)
 
     def read(self) -> Frame | None:
         try:
@@ -83,7 +91,7 @@ class Kinect(Device):
         except self._sdk.K4ATimeoutException:
             return None
         except self._sdk.K4AException as error:
-            raise ActspotError(f"{self._name} stopped sending: check its USB and power cables.") from error
+            raise ActspotError(f"{self.name} stopped sending: check its USB and power cables.") from error
         self._read_accelerometer()
         # Copies, because the SDK's arrays are views on its own buffers.
         depth = None if capture.depth is None else capture.depth.copy()
@@ -123,7 +131,7 @@ class Kinect(Device):
         if not count:
             raise ActspotError("No Azure Kinect or Femto is connected: plug in its power and USB 3 cables.")
         if self._serial is None and self._number >= count:
-            raise ActspotError(f"There is no {self._name}: the highest number is kinect:{count - 1}.")
+            raise ActspotError(f"There is no {self.name}: the highest number is kinect:{count - 1}.")
         # Numbers shift when cameras come and go, so after the first time the serial number decides.
         for number in [self._number] if self._serial is None else range(count):
             self._camera = sdk.PyK4A(config, number, thread_safe=False)  # True would hold the GIL while waiting
@@ -134,7 +142,7 @@ class Kinect(Device):
                     return
             self.disconnect()
         raise ActspotError(
-            f"{self._name} cannot be opened: close other programs that use it; `actspot doctor` checks permissions."
+            f"{self.name} cannot be opened: close other programs that use it; `actspot doctor` checks permissions."
         )
 
     def _read_accelerometer(self) -> None:

@@ -34,11 +34,11 @@ class Timeouts:
 
 
 class LiveSource(Source):
-    def __init__(self, name: str, device: Device, timeouts: Timeouts | None = None) -> None:
+    def __init__(self, device: Device, timeouts: Timeouts | None = None) -> None:
         """Returns once the first frame has come."""
-        self._feed = feed = _DeviceReader(name, device, timeouts or Timeouts())
+        self._feed = feed = _DeviceReader(device, timeouts or Timeouts())
         self._origin: float | None = None
-        self._notices = SourceNotices(name)
+        self._notices = SourceNotices(device.name)
         weakref.finalize(self, feed.closing.set)  # a forgotten source must not leave the camera on
         try:
             self.info = feed.wait_until_open()
@@ -74,10 +74,10 @@ class LiveSource(Source):
 class _DeviceReader:
     """The device's thread, and the frames that it has read."""
 
-    def __init__(self, name: str, device: Device, timeouts: Timeouts) -> None:
+    def __init__(self, device: Device, timeouts: Timeouts) -> None:
         self.connected = False
         self.closing = threading.Event()
-        self._name, self._device, self._timeouts = name, device, timeouts
+        self._name, self._device, self._timeouts = device.name, device, timeouts
         self._info: SourceInfo | None = None
         self._failure: Exception | None = None
         self._frames: deque[Frame] = deque(maxlen=BACKLOG)

@@ -41,34 +41,35 @@ def load_sdk() -> Any:
     return openni2
 
 
-@on_lasting_thread
-def find_openni_cameras() -> list[CameraInfo]:
-    api = load_sdk().c_api  # the binding itself gives a camera's name only after opening it
-    found, count = ctypes.POINTER(api.OniDeviceInfo)(), ctypes.c_int()
-    api.oniGetDeviceList(ctypes.byref(found), ctypes.byref(count))
-    labels = [(b"openni:" + info.uri, info.vendor + b" " + info.name) for info in found[: count.value]]
-    api.oniReleaseDeviceList(found)
-    return [CameraInfo(spec.decode(errors="replace"), name.decode(errors="replace")) for spec, name in labels]
-
-
 class OpenNiCamera(Device):
-    def __init__(self, name: str, text: str) -> None:
-        uri, options = parse_options(name, text, OPTIONS)
-        self._name = name
+    """The depth and colour streams of one OpenNI 2 device."""
+
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec)
+        uri, options = parse_options(spec, OPTIONS)
         self._uri = uri.encode()
         self._wants_color = options["color"] == "on"
-        self._sdk = on_lasting_thread(load_sdk)()
         self._others: list[bytes] | None = None  # the cameras that were there beside this one
         self._handles = ExitStack()
 
+    @staticmethod
+    @on_lasting_thread
+    def find() -> list[CameraInfo]:
+        api = load_sdk().c_api  # the binding itself gives a camera's name only after opening it
+        found, count = ctypes.POINTER(api.OniDeviceInfo)(), ctypes.c_int()
+        api.oniGetDeviceList(ctypes.byref(found), ctypes.byref(count))
+        labels = [(b"openni:" + info.uri, info.vendor + b" " + info.name) for info in found[: count.value]]
+        api.oniReleaseDeviceList(found)
+        return [CameraInfo(spec.decode(errors="replace"), name.decode(errors="replace")) for spec, name in labels]
+
     @on_lasting_thread
     def connect(self) -> SourceInfo:
-        sdk = self._sdk
+        self._sdk = sdk = load_sdk()
         try:
             device = sdk.Device(self._find())
             self._handles.callback(device.close)
             if not device.has_sensor(sdk.SENSOR_DEPTH):
-                raise ActspotError(f"{self._name} has no depth sensor: open it as a webcam.")
+                raise ActspotError(f"{self.name} has no depth sensor: open it as a webcam.")
             self._depth = self._start(device, sdk.SENSOR_DEPTH, pixels.DEPTH_MM)
             self._color = None
             if self._wants_color and device.has_sensor(sdk.SENSOR_COLOR):
@@ -78,9 +79,9 @@ class OpenNiCamera(Device):
                     self._color = color if color.wait(_COLOR_START) else None
         except sdk.OpenNIError as error:
             raise ActspotError(
-                f"{self._name} cannot be opened: close other programs that use it; `actspot doctor` checks permissions."
+                f"{self.name} cannot be opened: close other programs that use it; `actspot doctor` checks permissions."
             ) from error
-        return SourceInfo(self._name, "openni", True, None, self._depth.info, self._color.info if self._color else None)
+        return SourceInfo(self.name, "openni", True, None, self._depth.info, self._color.info if self._color else None)
 
     @on_lasting_thread
     def read(self) -> Frame | None:
@@ -93,12 +94,12 @@ class OpenNiCamera(Device):
             if color and half_period < depth.time - color.time < 4 * half_period:  # its successor is about to come
                 color = self._color.read(half_period) or color
         except self._sdk.OpenNIError as error:
-            raise ActspotError(f"{self._name} stopped sending: check its USB cable.") from error
+            raise ActspotError(f"{self.name} stopped sending: check its USB cable.") from error
         return joined(depth, color) if color else depth
 
     @on_lasting_thread
     def disconnect(self) -> None:
-        with suppress(self._sdk.OpenNIError):
+        with suppress(Exception):  # an OpenNIError, if the SDK loaded at all
             self._handles.close()
 
     def _find(self) -> bytes:
@@ -111,7 +112,7 @@ class OpenNiCamera(Device):
             self._uri = next(returned, self._uri)
         self._uri = self._uri or next(iter(present), b"")
         if self._uri not in present:
-            which = f"{self._name} is not" if self._uri else "No OpenNI camera is"
+            which = f"{self.name} is not" if self._uri else "No OpenNI camera is"
             raise ActspotError(f"{which} connected: plug it in; `actspot doctor` lists what it finds.")
         self._others = [uri for uri in present if uri != self._uri]
         return self._uri
@@ -127,12 +128,12 @@ class OpenNiCamera(Device):
                 with suppress(self._sdk.OpenNIError):
                     stream.set_video_mode(mode)
         stream.start()
-        return _CameraStream(self._sdk, stream, self._name, is_depth=pixel_format == pixels.DEPTH_MM)
+        return _CameraStream(self._sdk, stream, self.name, is_depth=pixel_format == pixels.DEPTH_MM)
 
 
 class _CameraStream:
     def __init__(self, sdk: Any, stream: Any, name: str, is_depth: bool) -> None:
-        self._sdk, self._stream, self._name, self._is_depth = sdk, stream, name, is_depth
+        self._sdk, self._stream, self.name, self._is_depth = sdk, stream, name, is_depth
         self._mirrored, self._fov = False, None
         with suppress(sdk.OpenNIError):
             self._mirrored = stream.get_mirroring_enabled()
@@ -161,7 +162,7 @@ class _CameraStream:
             pixels.openni_intrinsics((mode.resolutionX, mode.resolutionY), self._fov, crop) if self._is_depth else None
         )
         form = pixels.ImageFormat(crop[2], crop[3], int(mode.pixelFormat), self._mirrored, intrinsics)
-        form.check(self._name)
+        form.check(self.name)
         return form
 
 

@@ -1,7 +1,9 @@
 """Webcams, through OpenCV."""
 
+import os
 import sys
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -40,27 +42,35 @@ def webcam_names() -> dict[int, str]:
     return dict(sorted(names.items()))
 
 
-def find_webcams() -> list[CameraInfo]:
-    return [CameraInfo(f"webcam:{number}", name) for number, name in webcam_names().items()]
-
-
 class Webcam(Device):
-    def __init__(self, name: str, text: str) -> None:
-        which, options = parse_options(name, text, OPTIONS)
-        self._name = name
-        self._number = parse_number(name, which)
+    """Any camera that the operating system offers as a video device."""
+
+    def __init__(self, spec: str) -> None:
+        super().__init__(spec)
+        which, options = parse_options(spec, OPTIONS)
+        self._number = parse_number(spec, which)
         self._size = tuple(map(int, options["size"].split("x")))
         self._model: str | None = None
         self._others: set[int] = set()  # the cameras that were there beside this one
         self._capture: Any = None
         self._decoder = ImageDecoder("mjpeg")
+
+    @staticmethod
+    def find() -> list[CameraInfo]:
+        return [CameraInfo(f"webcam:{number}", name) for number, name in webcam_names().items()]
+
+    @staticmethod
+    def problems(cameras: list[CameraInfo]) -> Iterator[str]:
+        for camera in cameras if sys.platform == "linux" else ():
+            if not os.access(camera.spec.replace("webcam:", "/dev/video"), os.R_OK | os.W_OK):
+                remedy = "run `sudo usermod -aG video $USER`, and log in again"
+                yield f"You may not use {camera.spec} ({camera.name}): {remedy}."
+
+    def connect(self) -> SourceInfo:
         check_opencv()
         import cv2
 
         self._cv2 = cv2
-
-    def connect(self) -> SourceInfo:
-        cv2 = self._cv2
         # DirectShow, because Media Foundation can take minutes to open, and numbers cameras differently.
         backend = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}.get(sys.platform, cv2.CAP_ANY)
         number = self._find()
@@ -68,7 +78,7 @@ class Webcam(Device):
         self._capture = capture = cv2.VideoCapture(number, backend)
         if not capture.isOpened():
             raise ActspotError(
-                f"{self._name} cannot be opened: close other programs that use it, and allow access to the camera."
+                f"{self.name} cannot be opened: close other programs that use it, and allow access to the camera."
             )
         mjpg = cv2.VideoWriter.fourcc(*"MJPG")  # USB 2 carries raw 720p at only 10 frames a second
         capture.set(cv2.CAP_PROP_FOURCC, mjpg)  # before the size for Video4Linux, and after it for DirectShow
@@ -81,8 +91,8 @@ class Webcam(Device):
                 capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # hand over the camera's own JPEG
         width, height = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
         color = StreamInfo(width or self._size[0], height or self._size[1], usable_rate(capture.get(cv2.CAP_PROP_FPS)))
-        check_size(self._name, "color", color.width, color.height)
-        return SourceInfo(self._name, "webcam", True, None, None, color)
+        check_size(self.name, "color", color.width, color.height)
+        return SourceInfo(self.name, "webcam", True, None, None, color)
 
     def read(self) -> Frame | None:
         cv2 = self._cv2
@@ -118,7 +128,7 @@ class Webcam(Device):
         if number not in names:
             others = ", ".join(f"webcam:{number} ({name})" for number, name in names.items())
             raise ActspotError(
-                f"{self._name} is not connected: choose from {others}."
+                f"{self.name} is not connected: choose from {others}."
                 if others
                 else "No webcam is connected: plug one in, or try `actspot demo`."
             )

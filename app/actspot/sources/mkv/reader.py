@@ -15,6 +15,7 @@ from av.stream import AttachmentStream, Stream
 from av.video.stream import VideoStream
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo
 from actspot.sources.containers import decode, open_container, packets
@@ -31,14 +32,18 @@ _HEAD = 150  # images within which a track that is not empty has surely begun
 _KEY_FRAME_REACH = 15.0  # seconds to go back for a track that was converted to a codec such as H.264
 
 
-def is_sensor_recording(container: InputContainer) -> bool:
-    return "matroska" in container.format.name and any(
-        stream.metadata.get("title") in (layout.DEPTH_TRACK, layout.COLOR_TRACK) or "K4A_IR_MODE" in stream.metadata
-        for stream in container.streams.video
-    )
-
-
 class MkvSource(FileSource):
+    """A Matroska file with a depth camera's tracks."""
+
+    @classmethod
+    def open(cls, path: Path, name: str, options: SourceOptions) -> FileSource | None:
+        with open_container(path, name) as container:
+            from_sensor = any(
+                s.metadata.get("title") in (layout.DEPTH_TRACK, layout.COLOR_TRACK) or "K4A_IR_MODE" in s.metadata
+                for s in container.streams.video
+            )
+            return cls(path, name, container) if from_sensor else None
+
     def __init__(self, path: Path, name: str, container: InputContainer) -> None:
         super().__init__(path, name)
         self._clusters = ClusterIndex(self._path)

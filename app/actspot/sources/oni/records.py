@@ -9,7 +9,6 @@ import numpy as np
 
 from actspot.core.errors import ActspotError
 
-MAGIC = b"NI10"
 DEPTH_NODE, IMAGE_NODE = 2, 3
 
 _FILE_HEADER = struct.Struct("<4sBBHIQI")

@@ -15,6 +15,7 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.core.records import Color, Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.containers import decode, open_container, packets
@@ -29,6 +30,11 @@ from actspot.sources.video.clock import RepairedClock, SeekPoint, may_be_reset, 
 
 
 class VideoSource(FileSource):
+    @classmethod
+    def open(cls, path: Path, name: str, options: SourceOptions) -> FileSource:
+        with open_container(path, name) as container:
+            return cls(path, name, container)
+
     def __init__(self, path: Path, name: str, container: InputContainer) -> None:
         super().__init__(path, name)
         stream = self._choose_stream(container)
@@ -65,7 +71,7 @@ class VideoSource(FileSource):
         for lead in (0.0, 1.0, 10.0, 60.0, start):
             with open_container(self._path, self._name) as container:
                 stream = self._choose_stream(container)
-                stream.thread_type = "AUTO"
+                stream.codec_context.thread_type = "AUTO"
                 seeking = start > lead and self._stamped and not self._repaired and stream.time_base
                 if seeking:
                     with suppress(av.FFmpegError):

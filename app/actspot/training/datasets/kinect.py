@@ -12,13 +12,14 @@ from scipy.io.matlab import MatReadError
 
 from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
+from actspot.core.intrinsics import KINECT_V1_FOCAL
 from actspot.core.skeleton import HIPS, SHOULDERS, WRISTS
 from actspot.features.edmm import Images
 from actspot.simulation.geometry import sample
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import RATE, Clip, moving_time, recorded_span
 
-FOCAL, CENTRE = 285.63, (160, 120)  # pixels at 320x240
+FOCAL, CENTRE = KINECT_V1_FOCAL, (160, 120)  # pixels at 320x240
 
 _ARM, _LEG = ("shoulder", "elbow", "wrist", "hand"), ("hip", "knee", "ankle", "foot")
 _LIMBS = tuple(f"{side}_{part}" for limb in (_ARM, _LEG) for side in ("left", "right") for part in limb)

@@ -4,9 +4,9 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from actspot.batch.recordings import SUFFIXES
 from actspot.core.errors import ActspotError
 from actspot.core.options import SourceOptions
+from actspot.sources.registry import RECORDING_SUFFIXES, is_recording
 from actspot.training.cache import digest, feature_folder, stamps
 from actspot.training.datasets import kinect_set
 from actspot.training.datasets.kth import kth_set
@@ -15,7 +15,7 @@ from actspot.training.datasets.recordings import ReadOptions
 from actspot.training.samples import ClipSet
 
 BUILT_IN_SETS = ("UTD-MHAD", "MSR-Action3D", "UTKinect", "PRECOG")
-_READ_LATER = SUFFIXES | {".mat", ".bin"}
+_READ_LATER = RECORDING_SUFFIXES | {".mat", ".bin"}
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def load_data(folder: Path, reading: ReadOptions) -> DatasetFolder:
         return DatasetFolder(folder, None, stamps(files))
     # Logs and reports that are saved in the folder are no change of the data.
     read_later = [path for path in folder.rglob("*") if path.suffix.lower() in _READ_LATER and path.is_file()]
-    if not clips and not any(path.suffix.lower() in SUFFIXES for path in read_later):
+    if not clips and not any(is_recording(path) for path in read_later):
         raise ActspotError(
             f"{folder} has no {', '.join(BUILT_IN_SETS)} or KTH, and no recordings. "
             "Give a data set's folder, or one with a subfolder of clips for each action."
