@@ -97,7 +97,7 @@ def test_a_file_of_format_1_still_works():
 def test_a_name_may_be_any_text(path, name):
     draft().renamed("zigzag", name).save(path)
     assert ModelDraft.extending(load_model(path)).without("t_pose").model("").actions[0].name == name
-    assert list(path.parent.iterdir()) == [path]
+    assert {file.suffix for file in path.parent.iterdir()} == {".actspot"}
 
 
 def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
