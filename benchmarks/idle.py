@@ -60,7 +60,7 @@ def kiosk(info: SourceInfo) -> Looker:
 
     def look(frame: Frame) -> bool:
         result = pipeline.process(frame)
-        return bool(state_machine.see(frame.time, projector.bodies(result), result.messages).bodies)
+        return bool(state_machine.update(frame.time, projector.bodies(result), result.messages).bodies)
 
     return look
 
@@ -110,8 +110,8 @@ def report(title: str, ours: np.ndarray, theirs: np.ndarray) -> None:
 
 
 def noisy_webcam(room: np.ndarray) -> Iterator[Frame]:
-    room, chance = cv2.resize(room, (WEBCAM.width, WEBCAM.height)), np.random.default_rng(0)
-    images = [np.clip(room + chance.normal(0, 4, room.shape), 0, 255).astype(np.uint8) for _ in range(7)]
+    room, rng = cv2.resize(room, (WEBCAM.width, WEBCAM.height)), np.random.default_rng(0)
+    images = [np.clip(room + rng.normal(0, 4, room.shape), 0, 255).astype(np.uint8) for _ in range(7)]
     for index in range(SECONDS * 30):
         yield Frame(index / 30, load_color=images[index % len(images)].view)
 

@@ -46,7 +46,7 @@ def camera(monkeypatch):
     monkeypatch.setattr(
         worker, "find_cameras", lambda: [CameraInfo("kinect:0", "K")] * (camera.present or camera.listed)
     )
-    for name in ("_PULSE", "_RETRY", "_SEARCH"):
+    for name in ("_HEARTBEAT", "_RETRY", "_SEARCH"):
         monkeypatch.setattr(worker, name, 0.02)
     return camera
 
@@ -102,4 +102,4 @@ def test_a_camera_that_is_back_but_dead_is_given_up_for_a_fresh_worker(camera, t
         monkeypatch.setattr(worker, "_STUCK", 0.1)
         camera.present, camera.listed = False, True
         eventually(lambda: "gives no pictures" in caplog.text)
-        eventually(lambda: "actspot-pulse" not in [thread.name for thread in threading.enumerate()])
+        eventually(lambda: "actspot-heartbeat" not in [thread.name for thread in threading.enumerate()])

@@ -28,7 +28,7 @@ def test_the_example_survives_any_shell_redirection():
 
 
 def test_the_manuals_example_loads(load):
-    assert load(blocks("kiosk.md", "toml")[0]).say("start", action="Winken") == "Winken und los!"
+    assert load(blocks("kiosk.md", "toml")[0]).text_for("start", action="Winken") == "Winken und los!"
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -45,7 +45,7 @@ def test_a_file_reads_the_same_however_it_was_saved(load, encoding, newline):
     ]
     config = load(newline.join(lines), encoding)
     assert (config.privacy, config.game.seconds, config.triggers.osc) == (True, 6, "9000")
-    assert config.say("greet") == "Grüß dich, 你好"
+    assert config.text_for("greet") == "Grüß dich, 你好"
 
 
 def test_an_older_code_page_is_named_and_not_guessed(load):
@@ -107,4 +107,4 @@ def test_paths_are_relative_to_the_file_and_the_command_line_source_wins(load, t
 
 def test_names_are_filled_in_as_plain_text(load):
     config = load('[names]\nwave = "{score} \\\\1 <b>"')
-    assert config.say("start", action=config.title("wave")) == "{score} \\1 <b> to play"
+    assert config.text_for("start", action=config.title("wave")) == "{score} \\1 <b> to play"

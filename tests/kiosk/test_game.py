@@ -157,7 +157,7 @@ def test_people_are_guided_to_a_good_spot(where, step):
 
 def test_someone_who_cannot_reach_the_spot_may_still_play():
     room = Room()
-    assert room.start_game(body(place=0.1)).players
+    assert room.start_game(body(position=0.1)).players
 
 
 def test_people_outside_the_zone_wake_nothing_and_its_middle_is_the_good_spot():

@@ -45,7 +45,7 @@ def test_the_best_score_outlives_a_disk_that_cannot_be_written(tmp_path, caplog)
 
 def test_the_log_is_bounded(tmp_path, monkeypatch):
     monkeypatch.setattr(supervisor, "LOG_BYTES", 1000)
-    with supervisor.kept_log(tmp_path):
+    with supervisor.rotating_log(tmp_path):
         for line in range(500):
             logging.getLogger("actspot").warning("line %d", line)
     assert sum(path.stat().st_size for path in tmp_path.iterdir()) <= 3000

@@ -26,9 +26,11 @@ def config_with(**game):
     return replace(defaults(), game=replace(defaults().game, **game))
 
 
-def body(id=1, place=0.5, joints_seen=13, **fields):
-    points = np.column_stack([np.add(_SIDES, place), _HEIGHTS]).astype(np.float32)
-    return KioskBody(id, Box(place - 0.1, 0.2, place + 0.1, 0.9), Pose(points, np.arange(13) < joints_seen), **fields)
+def body(id=1, position=0.5, joints_seen=13, **fields):
+    points = np.column_stack([np.add(_SIDES, position), _HEIGHTS]).astype(np.float32)
+    return KioskBody(
+        id, Box(position - 0.1, 0.2, position + 0.1, 0.9), Pose(points, np.arange(13) < joints_seen), **fields
+    )
 
 
 def told(kind, person, action=None, id=1, time=0.0):
@@ -42,7 +44,7 @@ class Room:
 
     def tick(self, *messages):
         self.time += 0.1
-        self.view = self._state_machine.see(self.time, self.bodies, messages)
+        self.view = self._state_machine.update(self.time, self.bodies, messages)
         self.history.append(self.view)
         return self.view
 

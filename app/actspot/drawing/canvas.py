@@ -1,4 +1,4 @@
-"""Painters, images and the places of images."""
+"""Painters, images and where images go."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,13 +33,13 @@ def image_of(pixels: NDArray[np.uint8]) -> QImage:
 
 @dataclass(frozen=True)
 class Viewport:
-    """Where an image is on the canvas. It maps places in the image, so that text need not be mirrored."""
+    """Where an image is on the canvas. It maps positions in the image, so that text need not be mirrored."""
 
     rect: QRectF
     mirror: bool = False
 
-    def points(self, places: Floats) -> list[QPointF]:
-        return [self.point(x, y) for x, y in places.tolist()]
+    def points(self, positions: Floats) -> list[QPointF]:
+        return [self.point(x, y) for x, y in positions.tolist()]
 
     def point(self, x: float, y: float) -> QPointF:
         rect = self.rect
@@ -64,13 +64,13 @@ def arrange(area: QRectF, aspects: list[float], gap: float) -> list[QRectF]:
     gaps = gap * (len(aspects) - 1)
     height = max(min(area.height(), (area.width() - gaps) / sum(aspects)), 1)
     width = max(min(area.width(), (area.height() - gaps) / sum(1 / aspect for aspect in aspects)), 1)
-    across = sum(height * height * aspect for aspect in aspects) >= sum(width * width / aspect for aspect in aspects)
-    sizes = [(height * aspect, height) if across else (width, width / aspect) for aspect in aspects]
-    whole = sum(size[not across] for size in sizes) + gaps
-    x = area.center().x() - (whole if across else width) / 2
-    y = area.center().y() - (height if across else whole) / 2
+    in_row = sum(height * height * aspect for aspect in aspects) >= sum(width * width / aspect for aspect in aspects)
+    sizes = [(height * aspect, height) if in_row else (width, width / aspect) for aspect in aspects]
+    total = sum(size[not in_row] for size in sizes) + gaps
+    x = area.center().x() - (total if in_row else width) / 2
+    y = area.center().y() - (height if in_row else total) / 2
     rects = []
-    for wide, high in sizes:
-        rects.append(QRectF(round(x), round(y), round(wide), round(high)))
-        x, y = (x + wide + gap, y) if across else (x, y + high + gap)
+    for w, h in sizes:
+        rects.append(QRectF(round(x), round(y), round(w), round(h)))
+        x, y = (x + w + gap, y) if in_row else (x, y + h + gap)
     return rects

@@ -20,9 +20,11 @@ def draw_edmm(painter: QPainter, rect: QRectF, edmm: NDArray[np.uint8] | None, v
         levels = levels[:, ::-1]
     levels = np.pad(levels, 1, "edge")  # or smoothing would wrap round to the other edge
     height, width = levels.shape
-    placing = QTransform().translate(rect.x(), rect.y()).scale(rect.width() / (width - 2), rect.height() / (height - 2))
+    transform = (
+        QTransform().translate(rect.x(), rect.y()).scale(rect.width() / (width - 2), rect.height() / (height - 2))
+    )
     brush = QBrush(image_of(_PALETTE[levels]))
-    brush.setTransform(placing.translate(-1, -1))
+    brush.setTransform(transform.translate(-1, -1))
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(brush)
     painter.drawRoundedRect(rect, rect.width() / 14, rect.width() / 14)

@@ -48,7 +48,7 @@ def draw_body(
 def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], within: QRectF, pixels: float) -> None:
     """Above each person: their action, or else their number. `pixels` is the height of the text."""
     taken: list[QRectF] = []
-    for person, body in sorted(bodies, key=lambda each: not each[0].action):
+    for person, body in sorted(bodies, key=lambda pair: not pair[0].action):
         color = color_of(person)
         if person.action:
             painter.setFont(sized(painter.font(), pixels, bold=True))
@@ -57,7 +57,7 @@ def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], with
             painter.setFont(sized(painter.font(), max(11, 0.72 * pixels)))
             text, fill, ink = f"Person {person.id}", SHADE, color
         rows = (QPointF(body.center().x(), body.top() + (row - 1.3) * pixels) for row in _ROWS)
-        places = (place_tag(painter, text, at, within) for at in rows)
-        tag = next((place for place in places if not any(map(place.intersects, taken))), body)
+        rects = (place_tag(painter, text, at, within) for at in rows)
+        tag = next((rect for rect in rects if not any(map(rect.intersects, taken))), body)
         taken.append(tag)
         draw_tag(painter, text, tag.center(), within, fill, ink)

@@ -25,7 +25,7 @@ def silhouette_box(mask: NDArray[np.bool_]) -> Box | None:
 def draw_silhouette(
     painter: QPainter, viewport: Viewport, mask: NDArray[np.bool_], color: QColor, fill: float = 0.16
 ) -> None:
-    """The coarse mask is blurred and enlarged, and its half level is inked: a smooth line with no tracing."""
+    """The coarse mask is blurred and enlarged, and its half level is coloured: a smooth line with no tracing."""
     if not (box := silhouette_box(mask)):
         return
     height, width = mask.shape
@@ -40,12 +40,12 @@ def draw_silhouette(
     fine = coarse.scaled(size, Qt.AspectRatioMode.IgnoreAspectRatio, Qt.TransformationMode.SmoothTransformation)
     fine.convertTo(QImage.Format.Format_Grayscale8)
     fine.reinterpretAsFormat(QImage.Format.Format_Indexed8)
-    fine.setColorTable(_inks(color.rgb(), fill, round(area.width() / cells.shape[1])))
+    fine.setColorTable(_color_table(color.rgb(), fill, round(area.width() / cells.shape[1])))
     draw_image(painter, area, fine.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied), viewport.mirror)
 
 
 @lru_cache(maxsize=32)
-def _inks(rgb: int, fill: float, cell_pixels: int) -> list[int]:
+def _color_table(rgb: int, fill: float, cell_pixels: int) -> list[int]:
     pixel = min(120 / max(cell_pixels, 1), 45)  # the levels that one pixel spans, across the edge
     opacities = np.interp(np.arange(256), 100 + pixel * np.array([-1.3, -0.4, 0.4, 1.3]), [0, 1, 1, fill])
     return [faded(QColor(rgb), opacity).rgba() for opacity in opacities]

@@ -36,13 +36,13 @@ def draw_skeleton(
     if visible[HEAD]:
         painter.drawEllipse(joints[HEAD], radius, radius)
     painter.setPen(Qt.PenStyle.NoPen)
-    for joint, place in enumerate(joints):
+    for joint, point in enumerate(joints):
         if not visible[joint]:
             continue
         if joint in driving:
             painter.setBrush(faded(glow, 0.3))
-            painter.drawEllipse(place, 3.4 * line, 3.4 * line)
+            painter.drawEllipse(point, 3.4 * line, 3.4 * line)
         if joint != HEAD:
             size = line * (1.7 if joint in driving else 1.05)
             painter.setBrush(glow if joint in driving else color)
-            painter.drawEllipse(place, size, size)
+            painter.drawEllipse(point, size, size)

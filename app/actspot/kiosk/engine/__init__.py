@@ -1,6 +1,6 @@
 """The kiosk without its screen. It runs as three processes, so that a crash costs as little as it can.
 
 supervisor   keeps the log, and restarts the screen
-  station    the screen's process: draws views, sends triggers, and restarts the worker
+  screen     draws views, sends triggers, and restarts the worker
     worker   the camera, recognition and the game; a spare one waits beside it, already loaded
 """

@@ -1,4 +1,4 @@
-"""A child process that must keep talking, and the child's own end of the line."""
+"""A child process with a watchdog, and the child's end of the pipe to it."""
 
 import logging
 import multiprocessing
@@ -14,11 +14,11 @@ from typing import Any
 
 from actspot.core.errors import ActspotError
 
-SILENCE = 3.0  # seconds without news after which a child counts as hung: a little more than an unplugging takes to tell
-LOADING = 120.0  # the same, until it first speaks
-_STARTING = 60.0
-_GRACE = 4.0  # seconds that a child gets to stop in order
-_LOOK = 0.1
+HEARTBEAT_TIMEOUT = 3.0  # silent seconds after which a child counts as hung; an unplugging shows a little sooner
+LOAD_TIMEOUT = 120.0  # the same, until its first message
+_START_TIMEOUT = 60.0
+_STOP_TIMEOUT = 4.0  # seconds that a child gets to stop in order
+_POLL = 0.1
 _SPAWN = multiprocessing.get_context("spawn")  # forking is unsafe once libraries have started threads
 
 log = logging.getLogger("actspot")
@@ -38,42 +38,42 @@ class _LogLine:
 
 
 class ChildProcess:
-    """Runs `job(parent, *arguments)` in a new process. One thread reads its `news`; any may call `stop`."""
+    """Runs `target(parent, *arguments)` in a new process. One thread calls `receive`; any may call `stop`."""
 
-    def __init__(self, name: str, job: Callable[..., None], *arguments: object) -> None:
+    def __init__(self, name: str, target: Callable[..., None], *arguments: object) -> None:
         self._name = name
-        self._line, far_end = _SPAWN.Pipe()
-        self._process = _SPAWN.Process(target=_begin, args=(far_end, job, arguments), name=name)
+        self._pipe, child_end = _SPAWN.Pipe()
+        self._process = _SPAWN.Process(target=_child_main, args=(child_end, target, arguments), name=name)
         self._process.start()
-        far_end.close()
+        child_end.close()
         self.pid = self._process.pid
         self._stopping = False
 
-    def tell(self, order: object) -> None:
-        with suppress(OSError):  # its death shows in `news`
-            self._line.send(order)
+    def send(self, order: object) -> None:
+        with suppress(OSError):  # its death shows in `receive`
+            self._pipe.send(order)
 
     def stop(self) -> None:
         if not self._stopping:
             self._stopping = True
-            self.tell(None)
+            self.send(None)
 
     def kill(self) -> None:
         with suppress(ValueError):  # it is closed already
             self._process.kill()
 
-    def news(self, starting: Callable[[object], bool]) -> Iterator[object]:
+    def receive(self, starting: Callable[[object], bool]) -> Iterator[object]:
         """All that it sends until it ends. It is killed if it falls silent, even in the middle of a message.
 
-        After news that it is `starting`, it gets longer: on a slow machine, loading a library stops all its threads.
+        After a message that it is `starting`, it gets longer: loading a library can stop all its threads.
         """
-        allowed, over = LOADING, threading.Event()
+        allowed, over = LOAD_TIMEOUT, threading.Event()
 
         def watch() -> None:
             nonlocal allowed
-            # Counted in looks, not by the clock: a machine that slept or stood still has not shown the child to hang.
-            while not over.wait(_LOOK):
-                allowed = min(allowed, _GRACE if self._stopping else allowed) - _LOOK
+            # Counted in polls, not by the clock: a machine that slept or stood still has not shown the child to hang.
+            while not over.wait(_POLL):
+                allowed = min(allowed, _STOP_TIMEOUT if self._stopping else allowed) - _POLL
                 if allowed <= 0:
                     log.warning("The %s has stopped responding.", self._name)
                     self.kill()
@@ -84,13 +84,13 @@ class ChildProcess:
         try:
             while True:
                 try:
-                    item = self._line.recv()
+                    item = self._pipe.recv()
                 except (EOFError, OSError):
                     return
                 if isinstance(item, _LogLine):
                     log.log(item.level, "%s", item.text)
                 else:
-                    allowed = allowed if self._stopping else _STARTING if starting(item) else SILENCE
+                    allowed = allowed if self._stopping else _START_TIMEOUT if starting(item) else HEARTBEAT_TIMEOUT
                     yield item
         finally:
             over.set()
@@ -98,10 +98,10 @@ class ChildProcess:
 
     def close(self) -> int | None:
         """Makes sure that it is gone. Returns its exit status, which is negative for a signal."""
-        self._line.close()
-        self._process.join(_LOOK)
+        self._pipe.close()
+        self._process.join(_POLL)
         self._process.kill()
-        self._process.join(_GRACE)
+        self._process.join(_STOP_TIMEOUT)
         if (status := self._process.exitcode) is not None:  # else it is stuck in a driver, and must be left behind
             self._process.close()
         return status
@@ -110,29 +110,29 @@ class ChildProcess:
 class ParentConnection(logging.Handler):
     """The child's end. Any thread may `send`. `stopping` is set when the parent says so, or dies."""
 
-    def __init__(self, line: "Connection[Any, Any]") -> None:
+    def __init__(self, pipe: "Connection[Any, Any]") -> None:
         super().__init__()
         self.stopping, self.ordered = threading.Event(), threading.Event()
         self.order: object = None
-        self._line = line
+        self._pipe = pipe
         self._sending = threading.RLock()
         threading.Thread(target=self._listen, name="actspot-orders", daemon=True).start()
 
     def send(self, item: object) -> None:
         with self._sending, suppress(OSError):
-            self._line.send(item)
+            self._pipe.send(item)
 
     def emit(self, record: logging.LogRecord) -> None:
         self.send(_LogLine(record.levelno, self.format(record)))
 
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
-            while (order := self._line.recv()) is not None:
+            while (order := self._pipe.recv()) is not None:
                 self.order = order
                 self.ordered.set()
         self.stopping.set()
         self.ordered.set()
-        time.sleep(_GRACE)
+        time.sleep(_STOP_TIMEOUT)
         os._exit(1)
 
 
@@ -151,14 +151,14 @@ class Backoff:
         self._began = time.monotonic()
 
 
-def _begin(line: "Connection[Any, Any]", job: Callable[..., None], arguments: tuple[object, ...]) -> None:
+def _child_main(pipe: "Connection[Any, Any]", target: Callable[..., None], arguments: tuple[object, ...]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process, and the supervisor stops them in order
-    parent, status = ParentConnection(line), 1
+    parent, status = ParentConnection(pipe), 1
     log.addHandler(parent)
     log.setLevel(logging.INFO)
     log.propagate = False
     try:
-        job(parent, *arguments)
+        target(parent, *arguments)
         status = 0
     except ActspotError as error:
         parent.send(ChildFailure(str(error)))

@@ -17,6 +17,8 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 @dataclass(frozen=True)
 class GameRules:
+    """The [game] section: what is asked for, for how long, and what starts a game."""
+
     rounds: int
     seconds: float
     actions: tuple[str, ...]
@@ -26,6 +28,8 @@ class GameRules:
 
 @dataclass(frozen=True)
 class ScreenSettings:
+    """The [screen] section: which screen is used, and how."""
+
     number: int
     orientation: str
     rotate: int
@@ -35,7 +39,7 @@ class ScreenSettings:
 
 @dataclass(frozen=True)
 class KioskConfig:
-    """example.toml explains each of these."""
+    """A checked kiosk.toml. example.toml explains each setting."""
 
     source: str
     source_options: SourceOptions
@@ -54,7 +58,7 @@ class KioskConfig:
         """Those that are enabled. They are no field, because a process that is handed much starts slowly."""
         return _actions(self.recognition.model, self.enabled)
 
-    def say(self, key: str, **values: object) -> str:
+    def text_for(self, key: str, **values: object) -> str:
         return PLACEHOLDER.sub(lambda found: str(values[found[1]]), self.text[key])
 
     def title(self, action: str) -> str:

@@ -11,7 +11,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Box
 from actspot.kiosk.engine.config import PLACEHOLDER, GameRules, KioskConfig, ScreenSettings
-from actspot.kiosk.engine.toml_file import TomlTable, blaming, read_settings, suggestion
+from actspot.kiosk.engine.toml_file import TomlTable, error_prefix, read_settings, suggestion
 from actspot.model.file import load_model
 from actspot.sources.opening import check_source
 from actspot.sources.registry import is_camera
@@ -19,24 +19,24 @@ from actspot.triggers.dispatch import TriggerSettings
 
 # These need a chair, take a player out of their spot, or could hurt a neighbour.
 NOT_ASKED = ("sit_down", "stand_up", "walk", "side_kick", "forward_kick", "baseball_swing", "pick_up_and_throw")
-_TURNS = (0, 90, 180, 270)
+_ROTATIONS = (0, 90, 180, 270)
 
 
 def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
     """A `source` from the command line takes the place of the file's."""
     source = _source(source, Path())
-    with blaming(str(path)) if path else nullcontext():
+    with error_prefix(str(path)) if path else nullcontext():
         table, folder = read_settings(path), path.parent if path else Path()
-        with blaming("source"):
+        with error_prefix("source"):
             source = source or _source(table["source"], folder)
-        with blaming("model"):
+        with error_prefix("model"):
             model_path = _file(table["model"], folder)
             known = [action.name for action in load_model(model_path).actions]
-        with blaming("pose_model"):
+        with error_prefix("pose_model"):
             pose_model = _file(table["pose_model"], folder)
         enabled = _actions("actions", table["actions"], known) or tuple(known)
         _actions("names", table["names"], known)
-        _one_of("rotate", table["rotate"], _TURNS)
+        _one_of("rotate", table["rotate"], _ROTATIONS)
         return KioskConfig(
             source,
             SourceOptions.from_mapping(table),
@@ -87,9 +87,9 @@ def _one_of(key: str, value: object, choices: Collection[object]) -> None:
         raise ActspotError(f"{key}: it must be one of {', '.join(map(str, choices))}, not {value!r}.")
 
 
-def _within(key: str, value: float, least: float, most: float) -> None:
-    if not least <= value <= most:
-        raise ActspotError(f"{key}: it must be from {least} to {most}, not {value}.")
+def _within(key: str, value: float, low: float, high: float) -> None:
+    if not low <= value <= high:
+        raise ActspotError(f"{key}: it must be from {low} to {high}, not {value}.")
 
 
 def _recognition(table: TomlTable, enabled: Collection[str]) -> PipelineOptions:
@@ -99,7 +99,7 @@ def _recognition(table: TomlTable, enabled: Collection[str]) -> PipelineOptions:
     settings = PipelineOptions(frozenset(enabled))
     values: TomlTable = table | {"zone": Box(*zone) if zone else None, "max_distance": table["max_distance"] or None}
     for name, value in values.items():
-        with blaming(f"recognition.{name}"):
+        with error_prefix(f"recognition.{name}"):
             settings = replace(settings, **{name: value})
     return settings
 
@@ -122,8 +122,8 @@ def _game(table: TomlTable, enabled: tuple[str, ...], chosen: bool) -> GameRules
 def _screen(table: TomlTable, folder: Path) -> ScreenSettings:
     _within("screen.number", table["number"], 0, 16)
     _one_of("screen.orientation", table["orientation"], ("auto", "landscape", "portrait"))
-    _one_of("screen.rotate", table["rotate"], _TURNS)
-    with blaming("screen.logo"):
+    _one_of("screen.rotate", table["rotate"], _ROTATIONS)
+    with error_prefix("screen.logo"):
         logo = _file(table["logo"], folder)
     return ScreenSettings(table["number"], table["orientation"], table["rotate"], logo, table["font"])
 
@@ -139,10 +139,10 @@ def _triggers(table: TomlTable, enabled: Collection[str]) -> TriggerSettings:
     if not all(isinstance(origin, str) for origin in table["origins"]):
         raise ActspotError('triggers.origins: it must be a list of sites, such as ["https://example.org"].')
     for key in ("osc", "websocket", "origins"):
-        with blaming(f"triggers.{key}"):
+        with error_prefix(f"triggers.{key}"):
             TriggerSettings(**{key: table[key]}).check()
     for action in _actions("triggers.keys", table["keys"], enabled):
-        with blaming(f"triggers.keys.{action}"):
+        with error_prefix(f"triggers.keys.{action}"):
             TriggerSettings(keys={action: table["keys"][action]}).check()
     return TriggerSettings(table["osc"] or None, table["websocket"] or None, tuple(table["origins"]), table["keys"])
 

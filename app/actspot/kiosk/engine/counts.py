@@ -17,7 +17,7 @@ log = logging.getLogger("actspot")
 
 
 class DailyCounts:
-    """With no folder, nothing is stored. A disk that fails stops the storing, and not the kiosk."""
+    """Today's counts. With no folder nothing is stored, and a disk that fails does not stop the kiosk."""
 
     def __init__(self, folder: Path | None, today: Callable[[], date] = date.today) -> None:
         self._folder, self._today = folder, today

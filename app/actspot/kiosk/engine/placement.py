@@ -10,32 +10,32 @@ from actspot.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
 from actspot.kiosk.engine.view import KioskBody, Step
 from actspot.tracking.placement import is_too_close
 
-FARTHEST = 4.2  # metres
-_SMALLEST_TRUNK = 0.11  # of the image's height, where there is no depth
+MAX_DISTANCE = 4.2  # metres
+_MIN_TORSO = 0.11  # of the image's height, where there is no depth
 _WIDEST_OFFSET = 0.4  # image heights from the middle: the screen crops a wide image to little more
 _EDGE = 0.14  # of the image's width, which an outstretched arm needs
 _MEMORY = 1.0  # seconds over which a joint's visibility is averaged
-_MOSTLY = 0.8
+_MIN_VISIBILITY = 0.8
 
 
 def position_of(body: KioskBody) -> float:
     return float(body.pose.points[SHOULDERS, 0].mean())
 
 
-def trunk_of(body: KioskBody) -> float:
+def torso_height(body: KioskBody) -> float:
     return float(abs((body.pose.points[HIPS, 1] - body.pose.points[SHOULDERS, 1]).mean()))
 
 
 def step_for(body: KioskBody, aspect: float, centre: float) -> Step | None:
     """None if they are well placed. The screen is a mirror, so the image's left is the screen's right."""
-    pose, place = body.pose, position_of(body)
+    pose, position = body.pose, position_of(body)
     if is_too_close(pose, body.distance, headroom=0.04):
         return "step_back"
     reach = _WIDEST_OFFSET / aspect
     left, right = min(max(centre - reach, _EDGE), centre), max(min(centre + reach, 1 - _EDGE), centre)
-    if not left <= place <= right:
-        return "step_left" if place < left else "step_right"
-    too_far = body.distance > FARTHEST if body.distance else trunk_of(body) < _SMALLEST_TRUNK
+    if not left <= position <= right:
+        return "step_left" if position < left else "step_right"
+    too_far = body.distance > MAX_DISTANCE if body.distance else torso_height(body) < _MIN_TORSO
     return "step_closer" if too_far else None
 
 
@@ -43,19 +43,19 @@ class JointVisibility:
     """Which joints of each person have lately been in view."""
 
     def __init__(self) -> None:
-        self._shares: dict[int, Floats] = {}
+        self._averages: dict[int, Floats] = {}
 
     def update(self, bodies: Sequence[KioskBody], seconds: float) -> None:
         for body in bodies:
             seen = (body.pose.visible & (body.pose.points[:, 1] <= 1)).astype(np.float32)
-            shares = self._shares.setdefault(body.id, seen)
-            shares += (seen - shares) * min(seconds / _MEMORY, 1)
+            averages = self._averages.setdefault(body.id, seen)
+            averages += (seen - averages) * min(seconds / _MEMORY, 1)
 
     def forget(self, person: int) -> None:
-        self._shares.pop(person, None)
+        self._averages.pop(person, None)
 
     def allow(self, action: Action, people: Sequence[int]) -> bool:
         """Hands come into view when they are raised, so only legs are asked about."""
         needed = [KNEES] * action.needs_legs + [ANKLES] * bool(set(ANKLES) & set(action.joints))
-        known = [self._shares[person] for person in people if person in self._shares]
-        return all(shares[pair].max() > _MOSTLY for shares in known for pair in needed)
+        known = [self._averages[person] for person in people if person in self._averages]
+        return all(averages[pair].max() > _MIN_VISIBILITY for averages in known for pair in needed)

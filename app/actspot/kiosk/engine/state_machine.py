@@ -8,23 +8,28 @@ from actspot.core.records import Event, Message
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
 from actspot.kiosk.engine.game import ABSENCE, Game
-from actspot.kiosk.engine.placement import JointVisibility, step_for, trunk_of
+from actspot.kiosk.engine.placement import JointVisibility, step_for, torso_height
 from actspot.kiosk.engine.view import KioskBody, KioskView, Phase, Step
 
 SECONDS: dict[Phase, float] = {"greet": 2.0, "ready": 3.0, "verdict": 1.8, "result": 7.0}
-_PATIENCE, _RELIEF = 1.2, 0.4  # seconds for which advice must hold before it is given, and be moot before it goes
-_GIVE_UP = 12.0  # seconds of guidance after which someone plays where they are: the camera may be placed badly
+_ADVICE_DELAY, _ADVICE_RELEASE = (
+    1.2,
+    0.4,
+)  # seconds for which advice must hold before it is given, and be moot before it goes
+_ADVICE_TIMEOUT = 12.0  # seconds of guidance after which someone plays where they are: the camera may be placed badly
 _VISIT = 2.0  # seconds in view that make a visitor
 
 
 class KioskStateMachine:
+    """Moves from the attract loop through greeting, guidance and the game, and back."""
+
     def __init__(
-        self, config: KioskConfig, counts: DailyCounts, aspect: float, chance: random.Random | None = None
+        self, config: KioskConfig, counts: DailyCounts, aspect: float, rng: random.Random | None = None
     ) -> None:
         self._config, self._counts, self._aspect = config, counts, aspect
         zone = config.recognition.zone
         self._centre = (zone.left + zone.right) / 2 if zone else 0.5
-        self._chance = chance or random.Random()
+        self._rng = rng or random.Random()
         self._phase: Phase = "attract"
         self._now = self._began = self._advice_since = 0.0
         self._last_seen = -inf
@@ -32,10 +37,10 @@ class KioskStateMachine:
         self._joint_visibility = JointVisibility()
         self._advice: Step | None = None
         self._step: Step | None = None
-        self._lenient = self._new_best = self._eager = False
-        self._game = Game(self._chance)
+        self._placement_waived = self._new_best = self._may_autostart = False
+        self._game = Game(self._rng)
 
-    def see(self, time: float, everyone: Sequence[KioskBody], messages: Sequence[Message]) -> KioskView:
+    def update(self, time: float, everyone: Sequence[KioskBody], messages: Sequence[Message]) -> KioskView:
         """People outside the zone are drawn, and otherwise ignored."""
         bodies = [body for body in everyone if body.attended]
         self._joint_visibility.update(bodies, time - self._now)
@@ -43,14 +48,14 @@ class KioskStateMachine:
         events = [message.event for message in messages if message.kind == "detected" and message.event]
         self._count(bodies, messages, events)
         placed = self._well_placed(bodies)
-        self._eager |= bool(events) or self._phase == "greet"  # one who only stands there is offered one game
+        self._may_autostart |= bool(events) or self._phase == "greet"  # one who only stands there is offered one game
         self._last_seen = time if bodies else self._last_seen
         if self._playing:
-            self._play(bodies, placed, events)
+            self._update_game(bodies, placed, events)
         elif time - self._last_seen >= ABSENCE:
             self._reset()
         else:
-            self._host(placed, events)
+            self._update_lobby(placed, events)
         game, asking = self._game, self._phase in ("round", "verdict")
         offer = self._start_action(placed) if self._phase == "mirror" else None
         return KioskView(
@@ -84,7 +89,7 @@ class KioskStateMachine:
     def _reset(self) -> None:
         if self._phase != "attract":
             self._enter("attract")
-            self._lenient, self._step, self._last_seen = False, None, -inf
+            self._placement_waived, self._step, self._last_seen = False, None, -inf
 
     def _count(self, bodies: Sequence[KioskBody], messages: Sequence[Message], events: Sequence[Event]) -> None:
         for body in bodies:
@@ -102,16 +107,16 @@ class KioskStateMachine:
         """If nobody is, the nearest is given advice."""
         steps = {body.id: step_for(body, self._aspect, self._centre) for body in bodies}
         placed = [body for body in bodies if not steps[body.id]]
-        placed = placed or list(bodies if self._lenient else ())
+        placed = placed or list(bodies if self._placement_waived else ())
         if bodies:
-            advice = None if placed else steps[max(bodies, key=trunk_of).id]
+            advice = None if placed else steps[max(bodies, key=torso_height).id]
             if advice != self._advice:
                 self._advice, self._advice_since = advice, self._now
-            if self._now - self._advice_since >= (_PATIENCE if advice else _RELIEF):
+            if self._now - self._advice_since >= (_ADVICE_DELAY if advice else _ADVICE_RELEASE):
                 self._step = advice
         return placed
 
-    def _host(self, placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
+    def _update_lobby(self, placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
         elapsed = self._now - self._began
         if self._phase == "attract":
             self._enter("greet")
@@ -120,14 +125,16 @@ class KioskStateMachine:
             if phase != self._phase:
                 self._enter(phase)
             elif phase == "guide":
-                self._lenient |= elapsed >= _GIVE_UP
+                self._placement_waived |= elapsed >= _ADVICE_TIMEOUT
         if self._phase in ("greet", "mirror") and placed and self._askable([body.id for body in placed]):
             start, people = self._start_action(placed), {body.id for body in placed}
             waited = 0 < self._config.game.starts_after <= self._now - self._began and self._phase == "mirror"
-            if (waited and self._eager) or any(event.action == start and event.person in people for event in events):
-                self._game = Game(self._chance)
-                self._game.seat(placed, self._now)
-                self._eager = False
+            if (waited and self._may_autostart) or any(
+                event.action == start and event.person in people for event in events
+            ):
+                self._game = Game(self._rng)
+                self._game.choose_players(placed, self._now)
+                self._may_autostart = False
                 self._enter("ready")
 
     def _start_action(self, placed: Sequence[KioskBody]) -> str | None:
@@ -139,23 +146,23 @@ class KioskStateMachine:
         names = self._config.game.actions if self._config.game.rounds else ()
         return [name for name in names if self._joint_visibility.allow(self._config.actions[name], people)]
 
-    def _play(self, bodies: Sequence[KioskBody], placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
+    def _update_game(self, bodies: Sequence[KioskBody], placed: Sequence[KioskBody], events: Sequence[Event]) -> None:
         game, rules = self._game, self._config.game
-        game.follow(bodies, self._now)
+        game.track(bodies, self._now)
         present = game.present(self._now)
         if self._phase == "ready" and len(placed) > len(present):  # a friend may still join
-            game.seat(placed, self._now)
+            game.choose_players(placed, self._now)
         elif not present:
             self._reset()
         elif self._phase == "round":
             for event in events:
-                game.hear(event.person, event.action, self._now, (self._remaining or 0) / rules.seconds)
+                game.score(event.person, event.action, self._now, (self._remaining or 0) / rules.seconds)
             if self._remaining == 0 or all(player.gained for player in game.present(self._now)):
                 self._enter("verdict")
         elif self._remaining == 0:
-            self._go_on(bodies, [player.person for player in present])
+            self._next_phase(bodies, [player.person for player in present])
 
-    def _go_on(self, bodies: Sequence[KioskBody], people: Sequence[int]) -> None:
+    def _next_phase(self, bodies: Sequence[KioskBody], people: Sequence[int]) -> None:
         game, allowed = self._game, self._askable(people)
         if self._phase == "result" or not (allowed or game.asked):
             self._enter("mirror")

@@ -40,11 +40,11 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
             child.stop()
 
     _on_signal(stop)
-    with kept_log(job.folder):
+    with rotating_log(job.folder):
         log.info("The kiosk is starting. Ctrl+Shift+Q ends it. Its log and counts are in %s.", job.folder)
         while not stopping.is_set():
             child, reason = ChildProcess("screen", screen, job), ""
-            for item in child.news(starting=lambda word: word is ScreenStatus.STARTING):
+            for item in child.receive(starting=lambda status: status is ScreenStatus.STARTING):
                 opened = True
                 if stopping.is_set() or item is ScreenStatus.QUIT:
                     stop()
@@ -80,7 +80,7 @@ def _on_signal(stop: Callable[[], None]) -> None:
 
 
 @contextmanager
-def kept_log(folder: Path) -> Iterator[None]:
+def rotating_log(folder: Path) -> Iterator[None]:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         file = RotatingFileHandler(folder / "kiosk.log", "a", LOG_BYTES, OLD_LOGS, "utf-8", errors="replace")

@@ -37,7 +37,7 @@ def read_settings(path: Path | None) -> TomlTable:
 
 
 @contextmanager
-def blaming(key: str) -> Iterator[None]:
+def error_prefix(key: str) -> Iterator[None]:
     try:
         yield
     except ActspotError as error:
@@ -90,7 +90,7 @@ def _merged(defaults: TomlTable, given: TomlTable, section: str, everything: Tom
     for name, value in given.items():
         key = section + one_line(name)
         if defaults and name not in defaults:
-            raise ActspotError(f"{key}: there is no such key. {_meant(name, defaults, everything)}")
+            raise ActspotError(f"{key}: there is no such key. {_hint(name, defaults, everything)}")
         kind = type(defaults.get(name, ""))  # a section that is empty by default takes any name, with text
         if (kind is float or key in _PORTS) and type(value) is int:
             value = kind(str(value))
@@ -100,7 +100,7 @@ def _merged(defaults: TomlTable, given: TomlTable, section: str, everything: Tom
     return table
 
 
-def _meant(name: str, neighbours: TomlTable, everything: TomlTable) -> str:
+def _hint(name: str, neighbours: TomlTable, everything: TomlTable) -> str:
     if name in everything:
         return "It belongs at the top of the file, above the first [section]."
     for section, table in everything.items():

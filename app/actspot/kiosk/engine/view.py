@@ -30,8 +30,10 @@ class KioskBody:
 
 @dataclass(frozen=True)
 class GamePlayer:
+    """A person in a game, and their points."""
+
     person: int
-    place: float  # across the image, where they were last seen
+    position: float  # across the image, where they were last seen
     score: int = 0
     gained: int = 0  # in this round
     gained_at: float = 0.0
@@ -39,6 +41,8 @@ class GamePlayer:
 
 @dataclass(frozen=True)
 class KioskView:
+    """All that the screen shows at one moment."""
+
     phase: Phase
     time: float = 0.0  # the source's
     elapsed: float = 0.0  # in this phase

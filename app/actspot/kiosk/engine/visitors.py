@@ -18,7 +18,7 @@ from actspot.sources.base import Source, SourceInfo, StreamInfo
 ALONE, TOGETHER = (0.0,), (-0.68, 0.68)  # metres from the middle
 _DOOR = 2.5  # metres from the middle: out of view
 _WALK_TICKS = 2 * TICK_RATE
-_HESITATION = 5  # ticks by which the second of two is slower
+_SECOND_PLAYER_LAG = 5  # ticks by which the second of two is slower
 
 
 class SimulatedVisitors(Source):
@@ -33,7 +33,7 @@ class SimulatedVisitors(Source):
         self._actions, self._parties, self._pause = actions, parties, round(pause * TICK_RATE)
         upright = [action for action in actions.values() if not action.needs_legs] or list(actions.values())
         self._rest = upright[0].prototype[0]
-        self._showing_off = cycle(upright)
+        self._free_actions = cycle(upright)
         self._stage = DemoRoom()
         self._view = KioskView("attract")
 
@@ -49,22 +49,22 @@ class SimulatedVisitors(Source):
 
     def skeletons(self) -> Iterator[list[Floats]]:
         """Who is in the room at each tick."""
-        for places in cycle(self._parties):
+        for positions in cycle(self._parties):
             for _ in range(self._pause):
                 yield []
-            yield from self._walk(places, arriving=True)
-            yield from self._visit(places)
-            yield from self._walk(places, arriving=False)
+            yield from self._walk(positions, arriving=True)
+            yield from self._visit(positions)
+            yield from self._walk(positions, arriving=False)
 
-    def _walk(self, places: Sequence[float], arriving: bool) -> Iterator[list[Floats]]:
+    def _walk(self, positions: Sequence[float], arriving: bool) -> Iterator[list[Floats]]:
         for tick in range(_WALK_TICKS):
             away = smoothstep(1 - tick / _WALK_TICKS if arriving else tick / _WALK_TICKS)
             joints = self._rest.copy()
             for pair in (KNEES, ANKLES):
                 joints[pair, 1] += np.maximum(np.sin(tick * 0.8) * np.array([0.08, -0.08]), 0)
-            yield [_moved(joints, x + away * (np.copysign(_DOOR, x) - x)) for x in places]
+            yield [_moved(joints, x + away * (np.copysign(_DOOR, x) - x)) for x in positions]
 
-    def _visit(self, places: Sequence[float]) -> Iterator[list[Floats]]:
+    def _visit(self, positions: Sequence[float]) -> Iterator[list[Floats]]:
         """Shows off, then does whatever the screen's figure does, until the result has been seen."""
         own_moves, idle_ticks = 2, 0
         while self._view.phase != "result" or self._view.elapsed < 4:
@@ -73,20 +73,20 @@ class SimulatedVisitors(Source):
                 own_moves -= 1
                 if own_moves < -6:  # there is no game to be had
                     return
-                yield from self._perform(next(self._showing_off), places)
+                yield from self._perform(next(self._free_actions), positions)
             elif view.action and view.phase in ("mirror", "round"):
-                yield from self._perform(self._actions[view.action], places)
+                yield from self._perform(self._actions[view.action], positions)
             else:
                 idle_ticks = idle_ticks + 1 if view.phase in ("attract", "guide") else 0
                 if idle_ticks > 20 * TICK_RATE:  # the zone or the distance limit shuts them out
                     return
-                yield [_moved(self._rest, x) for x in places]
+                yield [_moved(self._rest, x) for x in positions]
 
-    def _perform(self, action: Action, places: Sequence[float]) -> Iterator[list[Floats]]:
+    def _perform(self, action: Action, positions: Sequence[float]) -> Iterator[list[Floats]]:
         still = Action("", False, False, (), self._rest[None])
         motion = routine([still, action, still], rest=0.4)
         for tick in range(len(motion)):
-            yield [_moved(sample(motion, tick - seat * _HESITATION), x) for seat, x in enumerate(places)]
+            yield [_moved(sample(motion, tick - index * _SECOND_PLAYER_LAG), x) for index, x in enumerate(positions)]
 
 
 def _moved(joints: Floats, across: float | Floats) -> Floats:

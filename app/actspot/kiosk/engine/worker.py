@@ -14,7 +14,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame, FrameResult, Person
 from actspot.kiosk.engine.bodies import BodyProjector
-from actspot.kiosk.engine.child_process import LOADING, ParentConnection
+from actspot.kiosk.engine.child_process import LOAD_TIMEOUT, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
 from actspot.kiosk.engine.state_machine import KioskStateMachine
@@ -29,11 +29,11 @@ from actspot.sources.paced import PacedSource
 from actspot.sources.registry import is_camera
 from actspot.tracking.pose.landmarker import has_mediapipe
 
-_PULSE = 0.25  # seconds
+_HEARTBEAT = 0.25  # seconds
 _RETRY = 0.5  # seconds between tries at a missing camera
 _SEARCH = 3.0  # seconds between searches for a camera, while the demo stands in for one
 _STUCK = 12.0  # seconds after which a camera that is there, but does not start, needs a fresh process
-_LONGEST_PREPARATION = 5 * LOADING  # it may have to fetch the pose weights
+_LONGEST_PREPARATION = 5 * LOAD_TIMEOUT  # it may have to fetch the pose weights
 
 log = logging.getLogger("actspot")
 
@@ -61,7 +61,7 @@ def views(
     projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.recognition.model).streams)
     state_machine = KioskStateMachine(config, counts, projector.aspect)
     for result in pipeline.run(feed.source, cancel):
-        view = state_machine.see(result.frame.time, projector.bodies(result), result.messages)
+        view = state_machine.update(result.frame.time, projector.bodies(result), result.messages)
         feed.watch(view)
         image = projector.image(result.frame) if view.phase != "attract" else None
         yield replace(
@@ -82,30 +82,32 @@ def _without_images(person: Person) -> Person:
 
 
 class KioskWorker:
+    """Opens the source, runs the pipeline and the game, and sends each view to the screen's process."""
+
     def __init__(
         self, parent: ParentConnection, config: KioskConfig, folder: Path, opener: Callable[[KioskConfig], KioskSource]
     ) -> None:
         self._parent, self._config, self._folder, self._opener = parent, config, folder, opener
         self._feed: KioskSource | None = None
         self._interrupt = threading.Event()
-        self._excuse: tuple[KioskView, float] | None = None  # what to show in place of images, and until when
+        self._busy_view: tuple[KioskView, float] | None = None  # what to show in place of images, and until when
 
     def run(self) -> None:
         """Loads what is slow to load, and then waits to be given a source."""
         parent = self._parent
-        _warm_up(self._tell_of_compiling)
+        _warm_up(self._report_compiling)
         if not parent.ordered.is_set() and self._config.source != "demo" and has_mediapipe():
             _load_mediapipe()
         parent.ordered.wait()
         self._config = replace(self._config, source=str(parent.order))
-        threading.Thread(target=self._pulse, name="actspot-pulse", daemon=True).start()
+        threading.Thread(target=self._heartbeat, name="actspot-heartbeat", daemon=True).start()
         model = load_model(self._config.recognition.model)
         while not parent.stopping.is_set() and (feed := self._open()):
             counts = DailyCounts(None if feed.stand_in else self._folder / "counts")
             with feed.source:
                 self._show(feed, model, counts)
 
-    def _tell_of_compiling(self) -> None:
+    def _report_compiling(self) -> None:
         if compiling() and self._parent.ordered.is_set():  # a spare is not listened to
             self._parent.send(KioskView("starting", reason=COMPILING))
 
@@ -114,7 +116,7 @@ class KioskWorker:
         while not self._parent.stopping.is_set():
             began = time.monotonic()
             try:
-                with self._excused(waiting, LOADING):
+                with self._busy(waiting, LOAD_TIMEOUT):
                     self._find_camera()
                     return self._opener(self._config)
             except ActspotError as error:
@@ -150,7 +152,7 @@ class KioskWorker:
                 f"recognition.max_distance: it needs depth, and {source.info.name} has none. Use a zone."
             )
         self._feed = feed
-        with self._excused(KioskView("starting"), _LONGEST_PREPARATION):
+        with self._busy(KioskView("starting"), _LONGEST_PREPARATION):
             pipeline = Pipeline(source.info, model, config.recognition)
         with pipeline:  # it outlives unpluggings, since MediaPipe does not give all its memory back
             while True:
@@ -167,25 +169,25 @@ class KioskWorker:
         self._feed = None
 
     @contextmanager
-    def _excused(self, view: KioskView, seconds: float) -> Iterator[None]:
-        self._excuse = view, time.monotonic() + seconds
+    def _busy(self, view: KioskView, seconds: float) -> Iterator[None]:
+        self._busy_view = view, time.monotonic() + seconds
         self._parent.send(view)
         try:
             yield
         finally:
-            self._excuse = None
+            self._busy_view = None
 
-    def _pulse(self) -> None:
-        """Speaks only while there is a good reason for no images. Any other silence gets this process replaced."""
+    def _heartbeat(self) -> None:
+        """Beats only while there is a good reason for no images. Any other silence gets this process replaced."""
         searched = fine = time.monotonic()
-        while not self._parent.stopping.wait(_PULSE):
-            now, feed, excuse = time.monotonic(), self._feed, self._excuse
+        while not self._parent.stopping.wait(_HEARTBEAT):
+            now, feed, busy = time.monotonic(), self._feed, self._busy_view
             unplugged = feed is not None and not feed.source.connected
             if unplugged:
                 self._interrupt.set()
                 self._parent.send(KioskView("waiting"))
-            elif excuse and now < excuse[1]:
-                self._parent.send(excuse[0])
+            elif busy and now < busy[1]:
+                self._parent.send(busy[0])
             elif compiling():
                 self._parent.send(None)
             if feed and now - searched > _SEARCH:

@@ -1,4 +1,4 @@
-"""Keeps a worker running for the screen, and passes its news on to the triggers."""
+"""Keeps a worker running for the screen, and passes its results on to the triggers."""
 
 import logging
 import threading
@@ -31,7 +31,7 @@ class KioskLaunch:
 
 
 class WorkerSupervisor:
-    """Works on a thread of its own. `view` is the newest; `failure` is set if the kiosk could never start."""
+    """Restarts workers, on a thread of its own. `view` is the newest; `failure` says why none could ever start."""
 
     def __init__(self, job: KioskLaunch) -> None:
         self.view = KioskView("starting")
@@ -45,7 +45,7 @@ class WorkerSupervisor:
             raise ActspotError(f"triggers.{error.setting}: {error}") from error
         self._worker = self._new_worker()
         self._spare: ChildProcess | None = None
-        self._thread = threading.Thread(target=self._run, name="actspot-station", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="actspot-worker-supervisor", daemon=True)
         self._thread.start()
 
     @property
@@ -71,7 +71,7 @@ class WorkerSupervisor:
     def _run(self) -> None:
         backoff = Backoff()
         while True:
-            self._worker.tell(self._source)
+            self._worker.send(self._source)
             reason = self._listen()
             status = self._worker.close()
             self._triggers.interrupt()
@@ -87,7 +87,7 @@ class WorkerSupervisor:
     def _listen(self) -> str:
         """Until the worker ends. Returns the reason, if it gave one."""
         reason, running = "", False
-        for item in self._worker.news(_is_starting):
+        for item in self._worker.receive(_is_starting):
             if isinstance(item, ChildFailure):
                 reason = item.reason
             elif isinstance(item, str):

@@ -75,19 +75,21 @@ def _draw_names(painter: QPainter, theme: KioskTheme, layout: KioskLayout, view:
 
 
 def _draw_scores(painter: QPainter, theme: KioskTheme, layout: KioskLayout, view: KioskView) -> None:
-    viewport, say, together = viewport_of(layout, view), theme.config.say, len(view.players) > 1
-    for seat, player in enumerate(view.players):
-        middle = (0.27, 0.73)[seat] if together else 0.5
+    viewport, text_for, together = viewport_of(layout, view), theme.config.text_for, len(view.players) > 1
+    for index, player in enumerate(view.players):
+        middle = (0.27, 0.73)[index] if together else 0.5
         card = part(layout.mirror, middle - 0.17, 0.03, middle + 0.17, 0.19 if together else 0.16)
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(theme.players[seat])
+        painter.setBrush(theme.players[index])
         painter.drawRoundedRect(card, 44, 44)
         if together:
-            write(painter, part(card, 0.05, 0.04, 0.95, 0.34), say("player", player=seat + 1), theme.background, 44)
+            write(
+                painter, part(card, 0.05, 0.04, 0.95, 0.34), text_for("player", player=index + 1), theme.background, 44
+            )
         write(painter, part(card, 0.05, 0.28 * together, 0.95, 1), str(player.score), theme.background, 112)
         share = (view.time - player.gained_at) / _CHEER
         if player.gained and share < 1 and view.phase != "result":
-            centre = viewport.point(player.place, 0.5)
-            draw_burst(painter, centre, [theme.accent, theme.players[seat], theme.text], share, 380)
+            centre = viewport.point(player.position, 0.5)
+            draw_burst(painter, centre, [theme.accent, theme.players[index], theme.text], share, 380)
             rect = QRectF(centre.x() - 220, centre.y() - 70 - 160 * share, 440, 150)
-            write_pill(painter, rect, say("points", points=player.gained), theme.accent, theme.background)
+            write_pill(painter, rect, text_for("points", points=player.gained), theme.accent, theme.background)

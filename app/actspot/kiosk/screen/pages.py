@@ -49,7 +49,7 @@ def _draw_pause(painter: QPainter, theme: KioskTheme, whole: QRectF, view: Kiosk
     spinner = QRectF(0, 0, 170, 170)
     spinner.moveCenter(part(whole, 0, 0.36, 1, 0.36).center())
     draw_spinner(painter, spinner, theme.accent, seconds)
-    write(painter, part(whole, 0.08, 0.47, 0.92, 0.67), theme.config.say(view.phase), theme.text, 110)
+    write(painter, part(whole, 0.08, 0.47, 0.92, 0.67), theme.config.text_for(view.phase), theme.text, 110)
     write(painter, part(whole, 0.1, 0.7, 0.9, 0.82), view.reason, faded(theme.text, 0.6), 34, bold=False)
 
 
@@ -59,30 +59,30 @@ def _draw_invitation(
     whole, config = layout.whole, theme.config
     draw_embers(painter, whole, [theme.accent, *theme.players], seconds)
     if layout.portrait:
-        places = (-0.08, 0.5, 0.4, 0.75), (0.6, 0.5, 1.08, 0.75), (0.04, 0.3, 0.96, 0.82)
+        positions = (-0.08, 0.5, 0.4, 0.75), (0.6, 0.5, 1.08, 0.75), (0.04, 0.3, 0.96, 0.82)
         words = (0.05, 0.05, 0.95, 0.26), (0.05, 0.26, 0.95, 0.33), (0.05, 0.85, 0.95, 0.92)
     else:
-        places = (0.02, 0.28, 0.32, 0.82), (0.68, 0.28, 0.98, 0.82), (0.3, 0.22, 0.7, 0.85)
+        positions = (0.02, 0.28, 0.32, 0.82), (0.68, 0.28, 0.98, 0.82), (0.3, 0.22, 0.7, 0.85)
         words = (0.16, 0.02, 0.84, 0.2), (0.16, 0.19, 0.84, 0.29), (0.33, 0.87, 0.67, 0.97)
-    figures, (title, detail, name) = ([part(whole, *edges) for edges in each] for each in (places, words))
+    figures, (title, detail, name) = ([part(whole, *edges) for edges in each] for each in (positions, words))
     for index, (rect, color) in enumerate(zip(figures, [*theme.players, theme.text], strict=True)):
         action, elapsed = turn_of(config, seconds + index * 1.7, index / len(figures))
         draw_figure(painter, theme, rect, action, elapsed, color)
-    write(painter, title.translated(0, 6 * sin(seconds * 1.6)), config.say("invite"), theme.text, 170)
+    write(painter, title.translated(0, 6 * sin(seconds * 1.6)), config.text_for("invite"), theme.text, 170)
     write_pill(painter, name, config.title(action.name), theme.accent, theme.background)
-    write(painter, detail, config.say("invite_detail"), theme.accent, 76, bold=False)
+    write(painter, detail, config.text_for("invite_detail"), theme.accent, 76, bold=False)
 
 
 def _draw_badges(painter: QPainter, theme: KioskTheme, layout: KioskLayout, view: KioskView) -> None:
     """The logo, the day's best, and the word that this is no camera."""
-    whole, say, shade = layout.whole, theme.config.say, faded(theme.background, 0.75)
+    whole, text_for, shade = layout.whole, theme.config.text_for, faded(theme.background, 0.75)
     strip = QRectF(_MARGIN, whole.bottom() - _BADGE - _MARGIN, whole.width() - 2 * _MARGIN, _BADGE)
     share = 0.5 if layout.portrait else 0.31
     if view.stand_in:
-        write_pill(painter, part(strip, 1 - share, 0, 1, 1), say(view.stand_in), shade, theme.text, align=1)
+        write_pill(painter, part(strip, 1 - share, 0, 1, 1), text_for(view.stand_in), shade, theme.text, align=1)
     if view.best and view.phase != "round":  # the clock is there
         write_pill(
-            painter, part(strip, 0, 0, share - 0.02, 1), say("best", score=view.best), shade, theme.accent, align=0
+            painter, part(strip, 0, 0, share - 0.02, 1), text_for("best", score=view.best), shade, theme.accent, align=0
         )
     if theme.logo:
         size = theme.logo.size().toSizeF().scaled(280, 84, Qt.AspectRatioMode.KeepAspectRatio)

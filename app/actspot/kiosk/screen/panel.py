@@ -34,34 +34,38 @@ def turn_of(config: KioskConfig, seconds: float, offset: float = 0.0) -> tuple[A
 
 
 def draw_panel(painter: QPainter, theme: KioskTheme, layout: KioskLayout, view: KioskView) -> None:
-    config, places = theme.config, _panel_layout(layout)
+    config, positions = theme.config, _panel_layout(layout)
     lead, title, detail = _words(config, view)
     cheering = view.phase == "result" or (view.phase == "verdict" and any(player.gained for player in view.players))
-    write(painter, places.lead, lead, theme.accent, 68)
-    write(painter, places.title, title, theme.accent if cheering else theme.text, 140)
+    write(painter, positions.lead, lead, theme.accent, 68)
+    write(painter, positions.title, title, theme.accent if cheering else theme.text, 140)
     if view.phase == "guide":
-        draw_arrow(painter, theme, places.figure, view)
+        draw_arrow(painter, theme, positions.figure, view)
     elif view.phase == "ready":
         draw_clock(
-            painter, theme, part(places.figure, 0.1, 0.17, 0.9, 0.9), view.remaining or 0, (view.remaining or 0) % 1
+            painter, theme, part(positions.figure, 0.1, 0.17, 0.9, 0.9), view.remaining or 0, (view.remaining or 0) % 1
         )
     elif view.phase == "result":
         top = max(view.players, key=lambda player: player.score)
         write(
-            painter, part(places.figure, 0.05, 0, 0.95, 1), str(top.score), theme.players[view.players.index(top)], 300
+            painter,
+            part(positions.figure, 0.05, 0, 0.95, 1),
+            str(top.score),
+            theme.players[view.players.index(top)],
+            300,
         )
     else:
         shown = view.action or ("wave" if view.phase == "greet" else "")
         action, elapsed = turn_of(config, view.elapsed)
         if shown in config.actions:
             action, elapsed = config.actions[shown], view.elapsed
-        draw_figure(painter, theme, places.figure, action, elapsed, theme.text)
+        draw_figure(painter, theme, positions.figure, action, elapsed, theme.text)
     if view.phase == "round":
-        draw_clock(painter, theme, places.clock, view.remaining or 0, (view.remaining or 0) / config.game.seconds)
+        draw_clock(painter, theme, positions.clock, view.remaining or 0, (view.remaining or 0) / config.game.seconds)
     elif view.new_best or (view.phase == "mirror" and view.action):
-        write_pill(painter, places.detail, detail, theme.accent, theme.background)
+        write_pill(painter, positions.detail, detail, theme.accent, theme.background)
     else:
-        write(painter, places.detail, detail, faded(theme.text, 0.85), 60, bold=False)
+        write(painter, positions.detail, detail, faded(theme.text, 0.85), 60, bold=False)
 
 
 def _panel_layout(layout: KioskLayout) -> _PanelLayout:
@@ -77,23 +81,27 @@ def _panel_layout(layout: KioskLayout) -> _PanelLayout:
 
 def _words(config: KioskConfig, view: KioskView) -> tuple[str, str, str]:
     """Small above, large, and small below."""
-    say, name = config.say, config.title(view.action or "")
-    count = say("round", round=view.round, rounds=config.game.rounds)
+    text_for, name = config.text_for, config.title(view.action or "")
+    count = text_for("round", round=view.round, rounds=config.game.rounds)
     if view.phase == "round":
-        return f"{say('ask')}   {count}", name, ""
+        return f"{text_for('ask')}   {count}", name, ""
     if view.phase == "verdict":
-        return count, say("hit" if any(player.gained for player in view.players) else "miss"), name
+        return count, text_for("hit" if any(player.gained for player in view.players) else "miss"), name
     if view.step:
-        return "", say(view.step), ""
+        return "", text_for(view.step), ""
     if view.phase == "result":
-        return "", _outcome(config, view), say("new_best") if view.new_best else ""
+        return "", _outcome(config, view), text_for("new_best") if view.new_best else ""
     if view.phase == "mirror" and view.action:
-        return "", say("mirror"), say("start", action=name)
-    return "", say(view.phase), say(f"{view.phase}_detail")
+        return "", text_for("mirror"), text_for("start", action=name)
+    return "", text_for(view.phase), text_for(f"{view.phase}_detail")
 
 
 def _outcome(config: KioskConfig, view: KioskView) -> str:
     scores = [player.score for player in view.players]
     if len(scores) == 1:
-        return config.say("result")
-    return config.say("draw") if len(set(scores)) == 1 else config.say("winner", player=scores.index(max(scores)) + 1)
+        return config.text_for("result")
+    return (
+        config.text_for("draw")
+        if len(set(scores)) == 1
+        else config.text_for("winner", player=scores.index(max(scores)) + 1)
+    )
