@@ -4,11 +4,14 @@ import csv
 
 import av
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QListWidget
 
 from actspot.desktop.presenters.exports import VIDEO
-from actspot.events.files import read_events
+from actspot.events.files import read_events, write_events
 from support.desktop import keys, pick, press
+from support.events import event
 from support.stand_ins import FOUND
 
 
@@ -132,6 +135,44 @@ def test_exported_events_can_be_imported_to_go_on(user, corrected, clip, tmp_pat
     assert not user.workspace.unsaved
     user.type("Ctrl+Z")
     assert user.actions == FOUND
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.jsonl", "out.eaf"])
+def test_export_and_import_keep_ids_and_whose_each_event_is(user, corrected, clip, tmp_path, name):
+    def facts():
+        return [(each.id, each.status, each.confidence) for each in user.workspace.file.event_store.for_export(0)]
+
+    before = facts()
+    assert [status for _, status, _ in before] == ["corrected", "detected", "detected"]
+    user.export("Events", tmp_path / name)
+    user.open(clip)
+    user.drop(tmp_path / name)
+    user.until(lambda: user.actions[0] == "clap")
+    assert facts() == before
+
+
+def test_another_recordings_events_are_imported_only_after_a_question(user, clip, tmp_path):
+    user.open(clip)
+    write_events(tmp_path / "other.csv", [event(source="other.mkv", action="bow")])
+    with user.answering(press("Cancel")):
+        user.drop(tmp_path / "other.csv")
+    assert "another recording, other.mkv" in user.questions[0] and user.actions == FOUND
+    with user.answering(press("Use them")):
+        user.drop(tmp_path / "other.csv")
+    assert user.actions == ["bow"]
+
+
+def test_tiers_are_chosen_on_import(user, clip, tmp_path):
+    def untick_speech(dialog):
+        (item,) = dialog.findChild(QListWidget).findItems("speech", Qt.MatchFlag.MatchExactly)
+        item.setCheckState(Qt.CheckState.Unchecked)
+        press("OK")(dialog)
+
+    user.open(clip)
+    write_events(tmp_path / "a.eaf", [event(tier="moves", action="bow"), event(id=2, tier="speech", action="now bow")])
+    with user.answering(untick_speech):
+        user.drop(tmp_path / "a.eaf")
+    assert user.actions == ["bow"]
 
 
 def test_subtitles_do_not_count_as_keeping_corrections(user, corrected, tmp_path):

@@ -174,7 +174,7 @@ def test_pympi_reads_our_elan_file_and_no_tier_overlaps(tmp_path):
         "person 1 (2)": [(3000, 3723456, 'say "hi", <then> & go')],
         "person 2": [(2000, 2500, "挥手")],
     }
-    assert document.media_descriptors[0]["MEDIA_URL"] == recording.as_uri()
+    assert document.media_descriptors[0]["MEDIA_URL"] == f"file:///{recording.as_posix().lstrip('/')}"
     read = read_events(tmp_path / "e.eaf")
     assert (labels(read), read[0].source) == (labels(EVENTS), str(recording))
 

@@ -100,7 +100,7 @@ def test_only_our_own_video_is_replaced(tmp_path):
 
 def test_an_unfinished_table_goes_beside_the_earlier_one(tmp_path):
     (tmp_path / "f.csv").write_text("earlier")
-    write_all(FrameTable(tmp_path / "f.csv", ["a", "b"], complete=lambda: False), [result(0.0)])
+    write_all(FrameTable(tmp_path / "f.csv", COLOR, ["a", "b"], complete=lambda: False), [result(0.0)])
     assert (tmp_path / "f.csv").read_text() == "earlier"
     assert len(rows(tmp_path / "f.partial.csv")) == 1
 
@@ -109,11 +109,19 @@ def test_frame_table_has_a_row_for_each_person_in_each_frame(tmp_path):
     faceless = Person(2, PERSON.box, np.float32([0, 1]))
     shown = [result(0.0, people=()), result(0.04, (PERSON, faceless)), result(0.08, fresh=False)]
     for name in ("f.csv", "f.jsonl"):
-        write_all(FrameTable(tmp_path / name, ["挥手", "clap"]), shown)
+        write_all(FrameTable(tmp_path / name, COLOR, ["挥手", "clap"]), shown)
     first, second, third = map(json.loads, (tmp_path / "f.jsonl").read_text().splitlines())
     assert first.items() >= {"frame": 1, "time": 0.04, "head_x": 0.4, "score_clap": 0.25, "distance": 2.5}.items()
     assert (first["right_ankle_visible"], second["person"], second["head_x"], third["measured"]) == (0, 2, None, 0)
     assert rows(tmp_path / "f.csv")[0] == {name: str(value) for name, value in first.items()}
+
+
+def test_frame_table_gives_the_size_of_the_image_that_the_joints_are_in(tmp_path):
+    in_depth = replace(PERSON, id=2, pose=None, depth_pose=POSE)
+    table = FrameTable(tmp_path / "f.csv", replace(COLOR, depth=DEPTH.depth), ["a", "b"])
+    write_all(table, [result(0.0, (PERSON, in_depth))])
+    sizes = [(row["image_width"], row["image_height"]) for row in rows(tmp_path / "f.csv")]
+    assert sizes == [("641", "481"), ("320", "240")]
 
 
 def test_summary_counts_each_action_of_each_recording(tmp_path):

@@ -95,7 +95,7 @@ class JobRunner:
         if self._job.render:
             yield VideoRenderer(self._job.render, info, lambda: self.outcome.complete)
         if self._job.frames:
-            yield FrameTable(self._job.frames, actions, lambda: self.outcome.complete)
+            yield FrameTable(self._job.frames, info, actions, lambda: self.outcome.complete)
 
 
 def ended_events(result: FrameResult) -> list[Event]:

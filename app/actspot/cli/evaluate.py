@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from actspot.cli.options import (
     add_recognition_options,
     add_source_options,
+    add_tier_option,
     check_model_path,
     pipeline_options_from,
     source_options_from,
@@ -36,6 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=int, default=1, metavar="N", help="train with so many seeds from --seed on (default 1)")
     add("--save-model", type=Path, metavar="FILE.actspot", help="keep the first seed's model")
     add("--overlap", type=float, default=0.5, help="the IoU that makes a hit in recordings (default 0.5)")
+    add_tier_option(add)
     add("--json", action="store_true", help="print every figure as JSON")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--report", type=Path, metavar="FILE.html", help="where the report goes, if not to a new file in this folder")
@@ -74,7 +76,9 @@ def _check(args: argparse.Namespace) -> None:
         check_model_path(args.save_model)
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise ActspotError(f"A report's name ends in .html, and {args.report} does not. Choose another.")
-    for name in ("actions", "people", "zone", "max_distance", "nearest_only", "cooldown") if args.recipe else ():
+    for name in (
+        ("actions", "people", "zone", "max_distance", "nearest_only", "cooldown", "tier") if args.recipe else ()
+    ):
         if getattr(args, name) is not None:
             raise ActspotError(f"--{name.replace('_', '-')} is for labelled recordings, not --recipe. Leave it out.")
     pipeline_options_from(args)
@@ -187,7 +191,7 @@ def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "Ev
 def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetrics"]]:
     from actspot.batch.recordings import find_recordings
     from actspot.evaluation.labelled_recordings import new_metrics, score
-    from actspot.events.labels import check_times, labels_beside
+    from actspot.events.labels import LabelFinder, check_times
     from actspot.model.file import load_model
     from actspot.pipeline.loop import Pipeline
     from actspot.sources.opening import open_source
@@ -195,14 +199,16 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
     model, options = load_model(args.model), pipeline_options_from(args)
     places = find_recordings([str(args.folder)])
     known = [action.name for action in model.actions]
-    labelled = {name: labels for name in places if (labels := labels_beside(Path(name), known)) is not None}
+    finder = LabelFinder(args.folder, args.tier)
+    labelled = {name: labels for name in places if (labels := finder.labels_of(Path(name), known)) is not None}
     if not labelled:
         raise ActspotError(
             f"No recording in {args.folder} has labels beside it, such as clip.csv for clip.mkv. "
             "For a data set, add --recipe default."
         )
-    if len(labelled) < len(places):
-        log.warning("Left out %d recordings that have no label file.", len(places) - len(labelled))
+    for name in places:
+        if name not in labelled:
+            log.warning("Left out %s, which has no label file.", name)
     unknown = {label.action for labels in labelled.values() for label in labels} - set(known)
     if unknown and options.actions is None:
         log.warning("The model lacks %s: those labels count as missed.", ", ".join(sorted(unknown)))

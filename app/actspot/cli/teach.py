@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from actspot.cli.options import (
     add_pose_model_option,
     add_source_options,
+    add_tier_option,
     check_model_path,
     pipeline_options_from,
     source_options_from,
@@ -35,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, required=True, metavar="FILE.actspot", help="where the model goes")
     add("--extend", metavar="MODEL", help=f"keep this model's actions too; {_SHIPPED} is the built-in one")
+    add_tier_option(add)
     add_pose_model_option(add)
     add = parser.add_argument_group("actions (each may be repeated)").add_argument
     add("--held", action="append", default=[], metavar="ACTION", help="is a held pose, whatever its clips suggest")
@@ -62,7 +64,7 @@ def run(args: argparse.Namespace) -> int:
     for name, new_name in args.rename:
         draft = draft.renamed(name, new_name)
     examples = (
-        find_examples(args.folder, [taught_action.action.name for taught_action in draft.taught_actions])
+        find_examples(args.folder, [taught_action.action.name for taught_action in draft.taught_actions], args.tier)
         if args.folder
         else {}
     )

@@ -18,6 +18,7 @@ from actspot.core.intrinsics import Intrinsics
 Depth = NDArray[np.uint16]  # (height, width), millimetres along the optical axis; 0 is "not measured"
 Color = NDArray[np.uint8]  # (height, width, 3), RGB, contiguous
 Image = TypeVar("Image", Depth, Color)
+EventStatus = Literal["detected", "corrected", "added"]  # the last two by a user
 
 
 class Box(NamedTuple):
@@ -103,6 +104,9 @@ class Event:
     confidence: float
     box: Box | None = None  # the person at `detected_at`; None for an event that a user added
     streams: tuple[str, ...] = ()  # what the decision rests on: "depth", "pose" or both
+    status: EventStatus = "detected"
+    person_name: str = ""  # as a label file or a user names `person`
+    tier: str = ""  # the layer of annotation that it is on, as in ELAN
 
 
 @dataclass(frozen=True)

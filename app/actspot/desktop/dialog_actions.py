@@ -5,18 +5,21 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
+from actspot.core.errors import ActspotError
 from actspot.core.records import Event
 from actspot.desktop.presenters.exports import EVENTS, ExportKind
 from actspot.desktop.presenters.preferences import trigger_preferences
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import Workspace
-from actspot.desktop.widgets.dialogs import Role, ask, file_to_open, file_to_save, folder_to_use, temporary
+from actspot.desktop.widgets.dialogs import Role, ask, choose_some, file_to_open, file_to_save, folder_to_use, temporary
 from actspot.desktop.widgets.event_dialog import EventDialog
 from actspot.desktop.widgets.triggers_dialog import SWITCH_ON, TriggersDialog
-from actspot.events import labels
+from actspot.events.files import READABLE_SUFFIXES, with_person_numbers
+from actspot.events.labels import Labels, check_times
 from actspot.sources.registry import RECORDING_SUFFIXES
 from actspot.triggers.dispatch import TriggerSettings
 
@@ -59,7 +62,7 @@ class DialogActions:
     def drop(self, path: Path) -> None:
         if path.suffix.lower() == ".actspot":
             self._workspace.choose_model(str(path))
-        elif path.suffix.lower() in labels.SUFFIXES and self._workspace.file:
+        elif path.suffix.lower() in READABLE_SUFFIXES and self._workspace.file:
             self.import_events(path)
         else:
             self.open(path)
@@ -78,7 +81,7 @@ class DialogActions:
         if not (session := self._workspace.session):
             return
         stem = session.info.kind if session.info.live else Path(session.request.spec).stem
-        formats = {suffix: name for suffix, name in kind.formats.items() if not then or suffix in labels.SUFFIXES}
+        formats = {suffix: name for suffix, name in kind.formats.items() if not then or suffix in READABLE_SUFFIXES}
         suggestion = (self._export_folder or self._folder()) / f"{stem} {kind.label}{next(iter(formats))}"
         if path := file_to_save(self._window, f"Export: {kind.title}", suggestion, formats):
             self._export_folder = path.parent
@@ -86,8 +89,8 @@ class DialogActions:
 
     def import_events(self, path: Path | None = None) -> None:
         folder = self._export_folder or self._folder()
-        if chosen := path or file_to_open(self._window, "Import events", folder, "Events", labels.SUFFIXES):
-            self.before_leaving(partial(self._workspace.import_events, chosen))
+        if chosen := path or file_to_open(self._window, "Import events", folder, "Events", READABLE_SUFFIXES):
+            self.before_leaving(partial(self._workspace.read_labels, chosen, self._import_soon))
 
     def add_event(self, person: int | None = None, start: float | None = None) -> None:
         if file := self._workspace.file:
@@ -121,6 +124,31 @@ class DialogActions:
     def _open(self, request: SourceRequest) -> None:
         self._workspace.notices.clear()
         self._workspace.open(request)
+
+    def _import_soon(self, labels: Labels) -> None:
+        QTimer.singleShot(0, self._window, partial(self._import, labels))  # no dialog while results are delivered
+
+    def _import(self, labels: Labels) -> None:
+        if not (file := self._workspace.file) or file.info.name != labels.recording:
+            return
+        if labels.other_source:
+            text = (
+                f"{labels.path.name} holds the events of another recording, {labels.other_source}. "
+                f"Use them in place of those of {source_title(labels.recording)}?"
+            )
+            if ask(self._window, text, [("Use them", Role.DestructiveRole)]) is None:
+                return
+        tiers = None
+        if labels.has_layers and not (tiers := choose_some(self._window, "Import which tiers?", labels.tiers)):
+            return
+        try:
+            events = with_person_numbers(labels.select(tiers))
+            check_times(events, labels.recording, file.info.duration)
+        except ActspotError as error:
+            self._workspace.notices.error(str(error))
+        else:
+            file.event_store.replace_all(events)
+            self._workspace.tasks.post(lambda: None)  # wakes the window
 
     def _edit(self, title: str, old: Event | None, draft: Event) -> None:
         if file := self._workspace.file:

@@ -32,6 +32,6 @@ class NumberReader:
         try:
             number = float(text.removesuffix("%").replace(",", "."))
         except ValueError:
-            wanted = "seconds, or h:mm:ss" if name in ("start", "end") else "a number"
+            wanted = "seconds, or h:mm:ss" if name in ("start", "end", "duration", "time") else "a number"
             raise ValueError(f"{name} is {cell!r}. Give {wanted}.") from None
         return number / 100 if text.endswith("%") else number

@@ -8,17 +8,26 @@ from actspot.core.skeleton import JOINTS
 from actspot.events.fields import rounded
 from actspot.events.frame_file import FrameFile
 from actspot.events.tables import TableFormat
+from actspot.sources.base import SourceInfo
 
 _PERSON_COLUMNS = ("person", "action", "distance", *Box._fields)
 _POSE_COLUMNS = tuple(f"{joint}_{part}" for joint in JOINTS for part in ("x", "y", "visible"))
+_SIZE_COLUMNS = ("image_width", "image_height")  # last, so that the earlier columns keep their places
 
 
 class FrameTable(FrameFile):
-    def __init__(self, path: Path, actions: Sequence[str], complete: Callable[[], bool] = lambda: True) -> None:
+    """Writes each person's box, joints and scores in each frame."""
+
+    def __init__(
+        self, path: Path, info: SourceInfo, actions: Sequence[str], complete: Callable[[], bool] = lambda: True
+    ) -> None:
         """`actions` are the model's, in its order."""
         super().__init__(path, complete)
         self._scores = [f"score_{action}" for action in actions]
-        self._table = TableFormat(path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores))
+        self._table = TableFormat(
+            path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_SIZE_COLUMNS)
+        )
+        self._info = info
         self._frames = 0
 
     def _open(self, draft: Path) -> None:
@@ -43,4 +52,7 @@ class FrameTable(FrameFile):
             cells = (cell for (x, y), visible in joints for cell in (round(x, 4), round(y, 4), int(visible)))
             values.update(zip(_POSE_COLUMNS, cells, strict=True))
         values.update(zip(self._scores, (round(score, 4) for score in person.scores.tolist()), strict=True))
+        # The image that the joints are in. Without its size, their fractions give wrong angles.
+        if image := (self._info.depth if pose and not person.pose else self._info.color) or self._info.depth:
+            values.update(zip(_SIZE_COLUMNS, (image.width, image.height), strict=True))
         return values

@@ -3,17 +3,21 @@
 import codecs
 import csv
 import io
-import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any
 
 from actspot.core.records import Box, Event
 from actspot.core.text import decode_text
+from actspot.events import boris, tab_text
+from actspot.events.annotations import Annotations, located
 from actspot.events.cell_numbers import NumberReader
-from actspot.events.fields import event_fields, event_from
+from actspot.events.columns import Record, Table, field_names, is_create_ml
+from actspot.events.fields import OPTIONAL_FIELDS, event_fields, event_from
 
-TEXT_COLUMNS = ("source", "action", "streams")
-NUMBER_COLUMNS = ("person", "start", "end", "detected_at", "confidence", "id", *Box._fields)
+_TEXT_COLUMNS = ("source", "person", "action", "id", *OPTIONAL_FIELDS)
+_EVIDENCE_COLUMNS = ("detected_at", "confidence", *Box._fields)
 COLUMNS = ("source", "person", "action", "start", "end", "detected_at", "confidence", "id", *Box._fields, "streams")
 
 # What a spreadsheet would run as a formula, or turn into a number or a date, gets a leading apostrophe. So does such
@@ -22,9 +26,8 @@ _FORMULA = r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 _VALUE = rf"(?:{_MONTH}[ ./-]?|\.)?\d[\d .,:/%e+-]*(?:{_MONTH})?|true|false"
 _NOT_TAKEN_AS_TEXT = re.compile(rf"'*(?:{_FORMULA}|(?:{_VALUE})\Z)", re.IGNORECASE)
-_UNIT = re.compile(r"([ _]?time)?([ _]*[(\[](s|sec|secs|seconds)[)\]]|[ _](s|sec|secs|seconds))?$")
-_OTHER_NAMES = {"label": "action", "begin": "start", "onset": "start", "stop": "end", "offset": "end"}
-_TOTALS = ("total", "totals", "sum")
+_TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
+_MAX_TITLE_ROWS = 1000
 
 
 def header(columns: Iterable[str] = COLUMNS) -> bytes:
@@ -39,39 +42,78 @@ def row(cells: Iterable[object]) -> bytes:
     return line.getvalue().removesuffix(";\t\r\n").encode(errors="replace") + b"\r\n"
 
 
-def event_row(event: Event) -> bytes:
+def event_row(event: Event, columns: Iterable[str] = COLUMNS) -> bytes:
     fields = event_fields(event)
     fields |= dict(zip(Box._fields, fields["box"] or (), strict=False), streams=" ".join(event.streams))
-    return row(fields.get(column) for column in COLUMNS)
+    return row((fields | {"status": event.status}).get(column) for column in columns)
 
 
 def encode(events: list[Event]) -> bytes:
-    return header() + b"".join(map(event_row, events))
+    used = {name for event in events for name in event_fields(event)}
+    columns = (*COLUMNS, *(name for name in OPTIONAL_FIELDS if name in used))
+    return header(columns) + b"".join(event_row(event, columns) for event in events)
 
 
-def decode(content: bytes) -> list[Event]:
+def decode(content: bytes) -> Annotations:
+    """Any table of labels: ours, a user's own, or another program's export."""
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise ValueError("this is a workbook, not CSV. Save it as CSV.")
-    separator, records = _table(decode_text(content))
-    numbers = NumberReader([cells.get(name, "") for _, cells in records for name in NUMBER_COLUMNS], separator)
-    events: list[Event] = []
+    text = decode_text(content)
+    for separator in ",;\t|":
+        title: list[list[str]] = []
+        for line, cells in islice(_rows(text, separator), _MAX_TITLE_ROWS):
+            if read := _reader_for(cells):
+                below = [row for row in _rows(text, separator) if row[0] > line and row[1] != cells]
+                return read(Table(title, line, cells, below, separator))
+            title.append(cells)
+    return tab_text.read_without_header(text)
+
+
+def _reader_for(header: list[str]) -> Callable[[Table], Annotations] | None:
+    if boris.is_header(header):
+        return boris.read
+    if tab_text.is_elan_header(header):
+        return tab_text.read_elan
+    if {"annotation_id", "lead_time"} <= set(header):
+        raise ValueError("this is Label Studio's CSV export. Export the project as JSON.")
+    names = set(field_names(header))
+    return _read if {"action", "start"} <= names and names & {"end", "duration"} else None
+
+
+def _read(table: Table) -> Annotations:
+    names = field_names(table.header)
+    if twice := [name for name in COLUMNS if names.count(name) > 1]:
+        raise ValueError(f"line {table.line} has two columns named {twice[0]}. Rename one.")
+    times = ("start", "end" if "end" in names else "duration")
+    records = table.records(names, times)
+    numbers = table.numbers(records, (*times, *_EVIDENCE_COLUMNS))
+    result = Annotations(player_clock=is_create_ml(table.header))
     for line, cells in records:
-        try:
-            fields: dict[str, object] = {name: _from_text(cells.get(name, "")) for name in TEXT_COLUMNS}
-            fields |= {name: numbers.read(cells[name], name) for name in NUMBER_COLUMNS if cells.get(name)}
+        with located(f"line {line}"):
+            fields: dict[str, Any] = {name: _from_text(cells.get(name, "")) for name in _TEXT_COLUMNS}
+            if line == records[-1][0] and _is_total(cells, times, records[:-1], numbers):
+                result.notes.append(f"line {line} is taken for a row of totals, and left out")
+                break
+            fields |= {name: numbers.read(cells[name], name) for name in times if cells.get(name)}
+            if {"start", "duration"} <= fields.keys():
+                fields["end"] = round(fields["start"] + fields["duration"], 6)
+            for name in _EVIDENCE_COLUMNS:
+                if any(map(str.isdigit, cells.get(name, ""))):  # a user's own "left" or "confidence" may hold words
+                    fields[name] = numbers.read(cells[name], name)
             box = [fields[edge] for edge in Box._fields if edge in fields]
             fields |= {"box": box if len(box) == 4 else None, "streams": cells.get("streams", "").split()}
-            if not (line == records[-1][0] and _is_total(cells, fields.get("end"), events)):
-                events.append(event_from(fields))
-        except ValueError as error:
-            raise ValueError(f"line {line}: {error}") from error
-    return events
+            result.events.append(event_from(fields))
+    return result
 
 
-def _is_total(cells: dict[str, str], end: object, above: list[Event]) -> bool:
-    """A row that says so, and has no end but the sum of those above."""
-    summed = not isinstance(end, float) or math.isclose(end, sum(event.end for event in above), abs_tol=0.01)
-    return summed and any(cell.casefold().rstrip(":") in _TOTALS for cell in cells.values())
+def _is_total(cells: dict[str, str], times: tuple[str, str], above: list[Record], numbers: NumberReader) -> bool:
+    """A row that says so, and either lacks a time or has the sums of those above."""
+    if not any(map(_TOTAL.fullmatch, [cells["action"]] if cells.get("action") else cells.values())):
+        return False
+    if not all(any(map(str.isdigit, cells.get(name, ""))) for name in times):
+        return True
+    sums = {name: sum(numbers.read(other[name], name) for _, other in above) for name in times}
+    return bool(above) and all(abs(numbers.read(cells[name], name) - sums[name]) < 0.01 for name in times)
 
 
 def _as_text(cell: object) -> object:
@@ -82,35 +124,14 @@ def _from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and _NOT_TAKEN_AS_TEXT.match(cell, 1) else cell
 
 
-def _table(text: str) -> tuple[str, list[tuple[int, dict[str, str]]]]:
-    """The separator, and the rows under the header with their line numbers. Whatever is above the header is a title."""
-    for separator in ",;\t|":
-        rows = _rows(text, separator)
-        for line, cells in rows:
-            names = _names(cells)
-            if {"action", "start", "end"} <= set(names):
-                if twice := [name for name in COLUMNS if names.count(name) > 1]:
-                    raise ValueError(f"line {line} has two columns named {twice[0]}. Rename one.")
-                return separator, [_record(names, *found) for found in rows if _names(found[1]) != names]
-    raise ValueError("no row names the columns action, start and end. Add such a header, with times in seconds.")
-
-
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Those that hold anything, each with the number of its first line."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
     try:
         for cells in reader:
             if any(cells := [cell.strip() for cell in cells]):
-                yield reader.line_num, cells
+                yield line, cells
+            line = reader.line_num + 1
     except csv.Error as error:
-        raise ValueError(f"line {reader.line_num} is not CSV ({error}). Save the file again as CSV.") from error
-
-
-def _names(cells: list[str]) -> list[str]:
-    names = [re.sub(r"[\s-]+", "_", _UNIT.sub("", cell.lower())) for cell in cells]
-    return [name if _OTHER_NAMES.get(name, name) in names else _OTHER_NAMES[name] for name in names]
-
-
-def _record(names: list[str], line: int, cells: list[str]) -> tuple[int, dict[str, str]]:
-    if any(cells[len(names) :]):
-        raise ValueError(f"line {line} has more cells than the header. Put quotes around a cell that holds a comma.")
-    return line, dict(zip(names, cells, strict=False))
+        raise ValueError(f"line {line} is not CSV ({error}). Look for a quote that is not closed.") from error

@@ -9,9 +9,10 @@ _MARKUP = re.compile(r"[<{\\]")
 _WORD_JOINER = "\u2060"  # invisible; SubRip has no escapes, and this keeps players from seeing a tag
 
 
-def encode(events: list[Event]) -> bytes:
+def encode(events: list[Event], picture_start: float) -> bytes:
     cues = (
-        f"{number}\n{_clock(event.start)} --> {_clock(event.end)}\nPerson {event.person}: {_plain(event.action)}\n\n"
+        f"{number}\n{_clock(picture_start + event.start)} --> {_clock(picture_start + event.end)}\n"
+        f"{_plain(event.person_name) or f'Person {event.person}'}: {_plain(event.action)}\n\n"
         for number, event in enumerate(sorted(events, key=lambda event: event.start), 1)
     )
     return "".join(cues).encode()

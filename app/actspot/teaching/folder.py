@@ -1,6 +1,7 @@
 """Finds the examples in a folder of clips or of labelled recordings, and measures them."""
 
 import logging
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 from pathlib import Path
@@ -11,7 +12,9 @@ from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Box
 from actspot.core.text import one_line
-from actspot.events.labels import composed, labels_beside
+from actspot.events.fields import UNNUMBERED
+from actspot.events.labels import LabelFinder
+from actspot.events.media import composed
 from actspot.model.file import Model
 from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, MAX_TAKES, Take
 from actspot.pipeline.loop import Pipeline
@@ -25,11 +28,15 @@ log = logging.getLogger("actspot")
 
 
 class LabelledClip(NamedTuple):
+    """A recording, or a span of one, that shows an action once."""
+
     recording: Path
     action: str | None  # None for a counter-example
     start: float = 0.0
     end: float = inf
-    place: Box | None = None
+    box: Box | None = None  # of the performer, at some moment of the span
+    person: int = UNNUMBERED  # the performer, as `detect` numbers people
+    person_name: str = ""
 
     @property
     def title(self) -> str:
@@ -40,24 +47,32 @@ class LabelledClip(NamedTuple):
         if seconds > longest:
             raise ActspotError(
                 f"{self.title} lasts over {longest} s, the most for one example. Cut it shorter, or put the recording "
-                "in the top folder with an events file beside it that marks each example."
+                "beside an events file that marks each example."
             )
 
 
-def find_examples(folder: Path, taught: Iterable[str] = ()) -> dict[Path, list[LabelledClip]]:
-    """By recording. A clip in a subfolder shows the action that the subfolder names; any other needs labels."""
+def find_examples(
+    folder: Path, taught: Iterable[str] = (), tiers: Sequence[str] | None = None
+) -> dict[Path, list[LabelledClip]]:
+    """By recording. One without labels shows the action that its subfolder names."""
     if not folder.exists():
         raise ActspotError(f"There is no folder named {folder}. Give one with a subfolder of clips for each action.")
     examples = {}
     known = {*taught, *(composed(each.name) for each in folder.glob("*/"))}
+    finder = LabelFinder(folder, tiers)
     for path in map(Path, find_recordings([str(folder)])):
-        if len(parts := path.relative_to(folder).parts) > 1:
-            examples[path] = [LabelledClip(path, _action(parts[0]))]
-        elif labels := labels_beside(path, known):
+        subfolders = path.relative_to(folder).parts[:-1]
+        is_counterexample = bool(subfolders) and _action(subfolders[0]) is None
+        if not is_counterexample and (labels := finder.labels_of(path, known)):
+            if subfolders and all(label.status == "detected" for label in labels):
+                log.warning("%s is taught from the detected events beside it, not as %s.", path, subfolders[0])
             known.update(label.action for label in labels)
             examples[path] = [
-                LabelledClip(path, _action(each.action), each.start, each.end, each.box) for each in labels
+                LabelledClip(path, _action(each.action), each.start, each.end, each.box, each.person, each.person_name)
+                for each in labels
             ]
+        elif subfolders:
+            examples[path] = [LabelledClip(path, _action(subfolders[0]))]
         else:
             raise ActspotError(
                 f"Nothing says what {path} shows. Move it into a subfolder that is named for its action, "
@@ -91,7 +106,7 @@ def measure(
 
     def finished(example: LabelledClip) -> tuple[LabelledClip, Take | UnusableTake]:
         try:
-            return example, make_take(waiting.pop(example), reader, example.place)
+            return example, make_take(_of_performer(example, waiting.pop(example)), reader, example.box)
         except UnusableTake as reason:
             return example, reason
 
@@ -107,6 +122,28 @@ def measure(
             if not waiting:
                 return
     yield from map(finished, list(waiting))
+
+
+def _of_performer(example: LabelledClip, moments: list[Moment]) -> list[Moment]:
+    """Without the other people, if a label says who is meant. A box says so best, and `make_take` goes by it."""
+    if example.start == example.end:
+        raise UnusableTake("Its label marks a moment. Give it a start and an end.")
+    counts = Counter(person.id for _, people in moments for person in people if person.body)
+    present = sorted(id for id, count in counts.items() if 3 * count >= len(moments))
+    if example.box or example.end == inf:
+        return moments
+    if example.person in present:
+        return [(time, tuple(each for each in people if each.id == example.person)) for time, people in moments]
+    if len(present) > 1:
+        people = f"Persons {' and '.join(map(str, present))} are in view"
+        remedy = "Give each label its person's number, as the app shows it."
+        if example.person != UNNUMBERED or example.person_name:
+            who = one_line(example.person_name) or f"person {example.person}"
+            raise UnusableTake(f"{people}, and nothing says which is {who}. {remedy}")
+        log.warning("%s: %s, and the most prominent and active is taken. %s", example.title, people, remedy)
+    elif present and example.person != UNNUMBERED:
+        log.warning("%s: person %d is not in view, so person %d is taken.", example.title, example.person, present[0])
+    return moments
 
 
 def _action(name: str) -> str | None:

@@ -12,7 +12,7 @@ LINGER = 0.4  # seconds for which a label outlasts its event, so that a quick on
 
 @dataclass(frozen=True)
 class Corrections:
-    own: tuple[Event, ...] = ()  # added or corrected; their ids are negative, to stay clear of those yet to be found
+    own: tuple[Event, ...] = ()  # imported, or added or corrected with negative ids, clear of those yet to be found
     removed: tuple[Event, ...] = ()  # detected events that were deleted or corrected
     imported: bool = False  # then `own` is everything
 
@@ -26,7 +26,7 @@ class EventStore:
         self.revision = 0  # changes with the events and the people
         self.selected_id: int | None = None
         self.presence: dict[int, tuple[float, float]] = {}  # when each person entered and left
-        self.ongoing: set[int] = set()
+        self._ongoing: set[int] = set()
         self._detected: dict[int, Event] = {}
         self._standing: dict[int, Event] = {}
         self._enabled: frozenset[str] | None = None
@@ -42,6 +42,11 @@ class EventStore:
         if self._sorted is None:
             self._sorted = sorted((*self._standing.values(), *self.corrections.own), key=lambda e: (e.start, e.person))
         return self._sorted
+
+    @property
+    def ongoing(self) -> set[int]:
+        """The ids of events that have not ended. Imported events have, whatever the analysis finds under their ids."""
+        return set() if self.corrections.imported else self._ongoing
 
     @property
     def selected(self) -> Event | None:
@@ -70,7 +75,7 @@ class EventStore:
     def hear(self, messages: Iterable[Message]) -> None:
         for message in messages:
             if event := message.event:
-                (self.ongoing.add if message.kind == "detected" else self.ongoing.discard)(event.id)
+                (self._ongoing.add if message.kind == "detected" else self._ongoing.discard)(event.id)
                 self._detected[event.id] = event
                 self._standing.pop(event.id, None)
                 if self._stands(event):
@@ -81,7 +86,7 @@ class EventStore:
         self._changed()
 
     def forget_detected(self) -> None:
-        self._detected, self.presence, self.ongoing, self.selected_id = {}, {}, set(), None
+        self._detected, self.presence, self._ongoing, self.selected_id = {}, {}, set(), None
         self._review()
 
     def enable(self, actions: frozenset[str] | None) -> None:
@@ -95,14 +100,19 @@ class EventStore:
         now = self.corrections
         own = tuple(event for event in now.own if not old or event.id != old.id)
         if new:
-            self.selected_id = next(self._own_ids)
+            self.selected_id = old.id if old and now.imported else next(self._own_ids)
+            name = next((each.person_name for each in self.events if each.person == new.person), "")
+            box = new.box if old and old.person == new.person else None
+            new = replace(
+                new, box=box, person_name=name, status="corrected" if old and old.status != "added" else "added"
+            )
             detected_at = max(new.start, min(new.detected_at, new.end))
             own += (replace(new, id=self.selected_id, detected_at=detected_at, confidence=1.0),)
         self._record(replace(now, own=own, removed=(*now.removed, old) if old and old.id > 0 else now.removed))
 
     def replace_all(self, events: Iterable[Event]) -> None:
         """With those of a file, where they are safe already."""
-        self._record(Corrections(tuple(replace(event, id=next(self._own_ids)) for event in events), imported=True))
+        self._record(Corrections(tuple(events), imported=True))
         self.mark_saved(self.corrections)
 
     def undo(self) -> None:
@@ -118,7 +128,7 @@ class EventStore:
 
     def for_export(self, now: float) -> list[Event]:
         """The user's events are numbered after the detected ones, and one that goes on ends `now`."""
-        ids = count(max(self._detected, default=0) + 1)
+        ids = count(max((0, *self._detected, *(event.id for event in self.events))) + 1)
         return [replace(e, id=e.id if e.id > 0 else next(ids), end=self.end_of(e, now)) for e in self.events]
 
     def end_of(self, event: Event, now: float) -> float:

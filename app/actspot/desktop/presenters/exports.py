@@ -97,7 +97,9 @@ class ExportJob:
         from actspot.render.video import VideoRenderer
 
         video = self._kind is VIDEO
-        file: FrameFile = VideoRenderer(self.path, session.info) if video else FrameTable(self.path, actions)
+        file: FrameFile = (
+            VideoRenderer(self.path, session.info) if video else FrameTable(self.path, session.info, actions)
+        )
         try:
             with session.reopen() as source, file:
                 for frame in source:

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +11,6 @@ from typing import Any
 from actspot.core.actions import Action
 from actspot.core.compiling import COMPILING, compiling
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Event
 from actspot.desktop.presenters.advice import AdviceFilter, advice_for
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
 from actspot.desktop.presenters.camera_session import CameraSession
@@ -25,9 +24,9 @@ from actspot.desktop.presenters.scene import Scene, waiting_for
 from actspot.desktop.presenters.session import Services, Session, SourceRequest
 from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
 from actspot.desktop.presenters.wording import source_title
-from actspot.events.labels import check_times, read_labels
+from actspot.events.labels import Labels, read_labels
 from actspot.model.file import Model, load_model
-from actspot.sources.base import Source, SourceInfo
+from actspot.sources.base import Source
 
 QUIT_SECONDS = 10.0
 
@@ -151,9 +150,10 @@ class Workspace:
             self._export.cancel()
         self._export = None
 
-    def import_events(self, path: Path) -> None:
+    def read_labels(self, path: Path, then: Callable[[Labels], object]) -> None:
+        """Of the open recording, for `then` to import."""
         if file := self.file:
-            self.tasks.start("import", partial(_labels, path, file.info, self.actions), file.event_store.replace_all)
+            self.tasks.start("import", partial(read_labels, path, file.info.name, self.actions), then)
 
     def update(self) -> None:
         self.tasks.deliver()
@@ -241,9 +241,3 @@ class Workspace:
             self._recipe = PipelineSetup(self.model, options)
             if self.session and self.session.recognition:
                 self.session.recognise(self._recipe)
-
-
-def _labels(path: Path, info: SourceInfo, actions: Iterable[str]) -> list[Event]:
-    labels = read_labels(path, info.name, actions)
-    check_times(labels, info.name, info.duration)
-    return labels

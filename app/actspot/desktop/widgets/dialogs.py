@@ -6,7 +6,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QListWidget,
+    QListWidgetItem,
+    QMessageBox,
+    QVBoxLayout,
+    QWidget,
+)
 
 Dialog = TypeVar("Dialog", bound=QDialog)
 Role = QMessageBox.ButtonRole
@@ -31,6 +40,26 @@ def ask(parent: QWidget, text: str, answers: Sequence[tuple[str, Role]]) -> int 
         box.setDefaultButton(cancel if answers[0][1] == Role.DestructiveRole else buttons[0])
         box.exec()
         return next((number for number, button in enumerate(buttons) if button is box.clickedButton()), None)
+
+
+def choose_some(parent: QWidget, title: str, names: Sequence[str]) -> list[str]:
+    """The names that are left ticked, or none for Cancel."""
+    with temporary(QDialog(parent)) as dialog:
+        dialog.setWindowTitle(title)
+        choices = QListWidget()
+        choices.setAccessibleName(title)
+        items = {name: QListWidgetItem(name, choices) for name in names}
+        for item in items.values():
+            item.setCheckState(Qt.CheckState.Checked)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons.accepted.connect(dialog.accept)
+        buttons.rejected.connect(dialog.reject)
+        layout = QVBoxLayout(dialog)
+        layout.addWidget(choices)
+        layout.addWidget(buttons)
+        if not dialog.exec():
+            return []
+        return [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kind: str, suffixes: Sequence[str]) -> Path | None:

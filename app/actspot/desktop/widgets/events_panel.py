@@ -46,7 +46,7 @@ class EventTable(QAbstractTableModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         event = self.events[index.row()]
-        score = "yours" if event.id < 0 else f"{event.confidence:.0%}"
+        score = "yours" if event.status != "detected" else f"{event.confidence:.0%}"
         return (clock(event.start, 1), action_title(event.action), str(event.person), score)[index.column()]
 
 

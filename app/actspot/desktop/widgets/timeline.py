@@ -212,5 +212,5 @@ class Timeline(QAbstractScrollArea):
 
 
 def _describe(event: Event) -> str:
-    origin = "set by you" if event.id < 0 else f"{event.confidence:.0%}"
+    origin = "set by you" if event.status != "detected" else f"{event.confidence:.0%}"
     return f"{action_title(event.action)}, {origin}\n{clock(event.start, 1)} to {clock(event.end, 1)}"

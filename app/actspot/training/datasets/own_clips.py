@@ -9,13 +9,22 @@ from pathlib import Path
 from actspot.batch.recordings import find_recordings
 from actspot.core.errors import ActspotError
 from actspot.core.text import one_line
-from actspot.events.labels import composed
+from actspot.events.media import composed
 from actspot.teaching.folder import LabelledClip
 from actspot.training.catalogue import Catalogue
 from actspot.training.datasets.recordings import ReadOptions, actions_of, measured
 from actspot.training.samples import ClipSet
 
-_SUBJECT = re.compile(r"(?<![a-z\d])(?:(?:person|subject)[ _-]?|s)(\d{1,9})", re.IGNORECASE)
+# Most certain first. In NTU's S001C001P003, S is the setup and P the performer; a bare s may also be a session.
+_SUBJECT_PATTERNS = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"  # a word's start, also in camelCase
+        r"(?:person|subject|participant|performer|actor|subj|sub)[ _-]?(\d{1,9})",
+        r"s\d{3}c\d{3}p(\d{3})",
+        r"(?<![a-z\d])[sp](\d{1,9})",
+    )
+)
 _NAMING = "Put person1, person2 and so on in the clips' names."
 _STAND_IN_SUBJECTS = 10
 
@@ -48,13 +57,17 @@ def own_set(folder: Path, reading: ReadOptions) -> ClipSet:
 
 def _subjects(examples: Sequence[LabelledClip], folder: Path) -> tuple[list[int], tuple[str, ...]]:
     """From the names of the clips, or of the folders between them and their action's; and what a reader must know."""
-    named = [_SUBJECT.search("/".join(example.recording.relative_to(folder).parts[1:])) for example in examples]
-    if all(named):
-        return [int(match[1]) for match in named if match], ()
-    if any(named):
-        raise ActspotError(
-            f"Some clips name their subject, but {examples[named.index(None)].title} does not. {_NAMING}"
-        )
+    names = ["/".join(example.recording.relative_to(folder).with_suffix("").parts[1:]) for example in examples]
+    found = ([pattern.findall(name) for name in names] for pattern in _SUBJECT_PATTERNS)
+    # One form must serve for every clip: s2 and person2 need not be the same.
+    if named := next(filter(any, found), None):
+        subjects = [set(map(int, marks)) for marks in named]
+        for example, numbers in zip(examples, subjects, strict=True):
+            if not numbers:
+                raise ActspotError(f"Some clips name their subject, but {example.title} does not. {_NAMING}")
+            if len(numbers) > 1:
+                raise ActspotError(f"Several numbers in the name of {example.title} may be its subject. {_NAMING}")
+        return [min(numbers) for numbers in subjects], ()
     turns, counts = [], Counter[str | None]()
     for example in examples:
         turns.append(counts[example.action] % _STAND_IN_SUBJECTS + 1)
