@@ -102,7 +102,7 @@ def test_a_name_may_be_any_text(path, name):
 
 def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
     draft().save(path)
-    before = path.read_bytes()
+    before = path.read_bytes(), set(path.parent.iterdir())
 
     def full(_):
         raise OSError(28, "No space left on device")
@@ -110,7 +110,7 @@ def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(ActspotError, match="No space"):
         draft().without("zigzag").save(path)
-    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+    assert (path.read_bytes(), set(path.parent.iterdir())) == before
 
 
 def test_a_newer_format_says_so(path):
