@@ -18,11 +18,13 @@ import actspot
 from actspot.features.body_grid import BodyGrid
 from actspot.features.motion_image import SIDE
 from actspot.model.file import load_model
+from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import Networks
-from actspot.recognition.neural.scorer import KeypointSequence, Scorer
+from actspot.recognition.neural.scorer import Scorer
 from actspot.recognition.onnx_session import open_session
 from actspot.tracking.depth.tracker import SilhouetteTracker
-from actspot.tracking.pose.landmarker import Landmarker, PoseWeights, Roi
+from actspot.tracking.pose.backend import pose_backend
+from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.training.papers.cnn import RaoNetwork, network_graph
 
 TICKS, ROUNDS = 20, 7
@@ -42,10 +44,10 @@ def main():
     args = parser.parse_args()
     with actspot.open(args.video) as source:
         images = [frame.color for frame in islice(source, TICKS)]
-    networks, weights = Networks(load_model(args.model)), PoseWeights(None)
+    networks, backend = Networks(load_model(args.model)), pose_backend()
     silhouettes = list(islice(demo_silhouettes(networks), 30, 30 + TICKS))
-    landmarker = Landmarker(weights, follows=True)
-    poses = [landmarker.find(image, Roi.covering(image)) for image in images]
+    landmarker = backend.new_estimator(tracking=True)
+    poses = [find_pose(landmarker, image, Roi.covering(image)) for image in images]
     if len(poses) < TICKS or not all(poses):
         parser.error(f"someone must be in view for the first {TICKS} frames")
     grid, depth_scorer, pose_scorer = BodyGrid(), Scorer(networks), Scorer(networks)
@@ -68,7 +70,7 @@ def main():
         "default, depth branch with its features": depth_branch,
         "edmm-cnn": lambda tick: cnn.run(None, {"features": motion}),
         "default, pose branch with its features": pose_branch,
-        "MediaPipe, following one person": lambda tick: landmarker.find(images[tick], Roi.covering(images[tick])),
+        "MediaPipe, following one person": lambda tick: find_pose(landmarker, images[tick], Roi.covering(images[tick])),
     }
     times = defaultdict(list)
     for _ in range(ROUNDS):
@@ -78,7 +80,7 @@ def main():
                 job(tick)
             times[name].append((time.process_time() - began) / TICKS * 1000)
     landmarker.close()
-    weights.close()
+    backend.close()
     depth, paper, pose, mediapipe = medians = [np.median(each[1:]) for each in times.values()]  # the first warms up
     for name, milliseconds in zip(jobs, medians, strict=True):
         print(f"{name:42}{milliseconds:7.2f} ms")

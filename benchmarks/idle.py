@@ -29,7 +29,7 @@ from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.opening import open_source
-from actspot.tracking.pose.weights import ensure_pose_model
+from actspot.tracking.pose.mediapipe_weights import ensure_pose_model
 
 GLIMPSE = 0.01  # of the image
 CLEAR = 0.5  # seconds from anyone's presence, for a frame to count as empty

@@ -10,7 +10,7 @@ import stopwatch
 from actspot.features import body_grid as grid
 from actspot.features.body_grid import CELL_SIZE, CELLS, VIEWS, WINDOWS
 from actspot.features.edmm import DENSE_SHARE, PAPER_RADIUS
-from actspot.tracking.pose.weights import ensure_pose_model
+from actspot.tracking.pose.mediapipe_weights import ensure_pose_model
 
 
 def bare_loop(video, *paced_seconds):

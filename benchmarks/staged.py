@@ -19,13 +19,13 @@ from staged_room import FPS, Setup, StagedSource
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.options import PipelineOptions
+from actspot.core.records import Landmarks
 from actspot.core.skeleton import ANKLES
 from actspot.evaluation.labelled_recordings import new_metrics, score
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.geometry import sample
 from actspot.sources.base import FilteredSource, StreamInfo
-from actspot.tracking.pose.landmarker import Landmarks
 from actspot.training import datasets
 from actspot.training.motion import RATE
 from actspot.training.synthesis.virtual_webcam import in_image

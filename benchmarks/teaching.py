@@ -23,8 +23,8 @@ from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, SHOULDERS
 from actspot.evaluation.metrics import EventMetrics
 from actspot.model.file import load_model
 from actspot.model.takes import KeypointTrack, Take
-from actspot.recognition.loaded_model import LoadedModel
-from actspot.recognition.neural.scorer import KeypointSequence
+from actspot.recognition.detector import KeypointSequence
+from actspot.recognition.loaded_model import prepare_model
 from actspot.recognition.taught.detector import THRESHOLD, TemplateDetector
 from actspot.recognition.taught.matchers import Matcher, fit_matchers
 from actspot.recognition.taught.motion_descriptors import describe_motion, resampled
@@ -212,7 +212,7 @@ def speed():
                 draft = draft.with_takes(f"my {name}", [Take(depth=track) for track in each])
             review(draft.taught_actions)
             draft.save(path := Path(scratch, "mine.actspot"))
-            LoadedModel(load_model(path), ("depth", "pose"))
+            prepare_model(load_model(path), ("depth", "pose"))
             print(
                 f"{count} actions: {time.perf_counter() - began:.2f} s ({time.process_time() - cpu_began:.2f} s of CPU)"
             )

@@ -18,13 +18,13 @@ FOR_LINUX = ("install.sh", "actspot.desktop", "actspot.png", "actspot-kiosk.serv
 
 def stage(folder: Path) -> None:
     """Lay the package out as a wheel would, which PyInstaller cannot work out from an editable install."""
-    from actspot.tracking.pose.landmarker import has_mediapipe
-    from actspot.tracking.pose.weights import ensure_pose_model
+    from actspot.tracking.pose.backend import pose_backend
+    from actspot.tracking.pose.mediapipe_weights import ensure_pose_model
 
     shutil.rmtree(folder, ignore_errors=True)
     for source, target in (("app/actspot", "actspot"), ("models", "actspot/models")):
         shutil.copytree(ROOT / source, folder / target, ignore=shutil.ignore_patterns("__pycache__"))
-    if has_mediapipe():
+    if pose_backend().installed:
         shutil.copy(ensure_pose_model(), folder / "actspot/people")
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 from actspot.desktop.presenters import notices
 from actspot.drawing.application import application
 from actspot.pipeline import loop
-from actspot.tracking.pose import weights
+from actspot.tracking.pose import mediapipe_weights
 from support.desktop import User
 from support.images import write_video
 from support.stand_ins import Recogniser, Rig
@@ -28,7 +28,7 @@ def rig():
 @pytest.fixture
 def recogniser(monkeypatch, tmp_path):
     monkeypatch.setattr(loop, "Pipeline", scripted := Recogniser())
-    monkeypatch.setattr(weights, "cached_pose_model", lambda: tmp_path / "unused.task")
+    monkeypatch.setattr(mediapipe_weights, "cached_pose_model", lambda: tmp_path / "unused.task")
     return scripted
 
 

@@ -4,12 +4,13 @@ import gc
 import threading
 import weakref
 
+import pytest
 from PySide6.QtTest import QTest
 
 from actspot.core.records import Frame
 from actspot.desktop.presenters.pipeline_thread import FETCHING
 from actspot.desktop.presenters.session import SourceRequest
-from actspot.tracking.pose import landmarker, weights
+from actspot.tracking.pose import mediapipe_weights
 from support.desktop import LEFT, pause, pick
 from support.images import color_number, red_corner, write_video
 from support.mkv_files import steady_captures, write_kinect_file
@@ -119,9 +120,9 @@ def test_playback_waits_for_the_analysis_but_a_seek_does_not(user, clip, recogni
 
 def test_the_picture_and_a_message_are_there_while_weights_are_fetched(user, clip, monkeypatch):
     arrived = threading.Event()
-    monkeypatch.setattr(landmarker, "has_mediapipe", lambda: True)
-    monkeypatch.setattr(weights, "cached_pose_model", lambda: None)
-    monkeypatch.setattr(weights, "ensure_pose_model", lambda: arrived.wait(180))
+    pytest.importorskip("mediapipe")
+    monkeypatch.setattr(mediapipe_weights, "cached_pose_model", lambda: None)
+    monkeypatch.setattr(mediapipe_weights, "ensure_pose_model", lambda: arrived.wait(180))
     user.open(clip, analysed=False)
     user.until(lambda: user.scene.busy == FETCHING)
     user.seek(4)

@@ -15,8 +15,8 @@ import numpy as np
 import psutil
 import pytest
 
-from actspot.tracking.pose.landmarker import has_mediapipe
-from actspot.tracking.pose.weights import cached_pose_model
+from actspot.tracking.pose.backend import pose_backend
+from actspot.tracking.pose.mediapipe_weights import cached_pose_model
 from support.commands import REAL, finish, press_ctrl_c
 from support.kiosk import running_kiosk
 from support.loopback import OscListener, eventually, virtual_display
@@ -82,7 +82,7 @@ def test_on_x11_it_wakes_the_screen_and_the_chord_ends_it(tmp_path):
 
 @pytest.mark.skipif(not shutil.which("strace"), reason="needs strace, which sees native code's sockets too")
 def test_a_default_run_with_poses_opens_no_network_socket_and_stores_no_picture(tmp_path):
-    if not (has_mediapipe() and cached_pose_model()):
+    if not (pose_backend().installed and cached_pose_model()):
         pytest.skip("needs the pose weights, which the first run on a video fetches")
     clip = Path(os.environ.get("ACTSPOT_DATA", tmp_path), "video/exercise/jumping_jacks.mp4")
     if not clip.exists():  # MediaPipe then searches noise, and finds nobody

@@ -15,9 +15,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from actspot.core.errors import ActspotError
+from actspot.core.skeleton import JOINTS
 from actspot.model.file import MAX_BYTES, encode_model, load_model
 from actspot.model.takes import MAX_TOTAL_COUNTEREXAMPLE_SECONDS
-from actspot.recognition.loaded_model import LoadedModel
+from actspot.recognition.loaded_model import prepare_model
 from actspot.teaching.draft import ModelDraft
 from support.performers import model
 from support.pupils import actions, doing, draft_of, take_of
@@ -55,7 +56,7 @@ def write(path, entries, method=zipfile.ZIP_STORED):
 
 def loads_or_explains(path):
     try:
-        LoadedModel(load_model(path), ("depth", "pose"))
+        prepare_model(load_model(path), ("depth", "pose"))
     except ActspotError as error:
         assert "\n" not in str(error)
 
@@ -113,9 +114,26 @@ def test_a_failed_save_leaves_the_earlier_file(path, monkeypatch):
     assert (path.read_bytes(), set(path.parent.iterdir())) == before
 
 
+def test_a_model_states_its_features_and_skeleton_and_others_are_refused(path):
+    entries = entries_of(model())
+    manifest = json.loads(entries["manifest.json"])
+    assert (manifest["features"], manifest["skeleton"]) == (model().feature_version, list(JOINTS))
+    for change, message in ({"features": 99}, "features of version 99"), ({"skeleton": ["nose"]}, "other joints"):
+        with pytest.raises(ActspotError, match=message):
+            load_model(write(path, entries | {"manifest.json": json.dumps(manifest | change)}))
+
+
+def test_format_1_gains_what_its_release_knew_by_name_and_keeps_it_when_saved(path):
+    path.write_bytes(encode_model(load_model(Path(__file__).parents[1] / "golden/trained_format_1.actspot")))
+    actions = {action.name: action for action in load_model(path).actions}
+    assert load_model(path).feature_version == 1
+    assert (actions["walk"].when_faster, actions["jog"].when_faster) == ((2.3, "jog"), None)
+    assert (actions["sit_down"].in_games, actions["wave"].in_games) == ("if_chosen", "yes")
+
+
 def test_a_newer_format_says_so(path):
     with pytest.raises(ActspotError, match="newer actspot"):
-        load_model(write(path, {"manifest.json": '{"format": 2}'}))
+        load_model(write(path, {"manifest.json": '{"format": 3}'}))
 
 
 @pytest.mark.parametrize(
@@ -155,7 +173,7 @@ def test_a_damaged_graph_runs_or_gives_a_message_and_prints_nothing(capfd, name,
     graph = bytearray(model().graphs[name])
     graph[place] ^= flip  # the steps are at its start, and its inputs and outputs at its end
     with suppress(ActspotError):
-        LoadedModel(replace(model(), graphs={**model().graphs, name: bytes(graph)}), ("depth", "pose"))
+        prepare_model(replace(model(), graphs={**model().graphs, name: bytes(graph)}), ("depth", "pose"))
     assert capfd.readouterr() == ("", "")
 
 
@@ -167,7 +185,7 @@ def test_weights_that_are_no_numbers_are_refused(name):
         if weights.data_type == onnx.TensorProto.FLOAT and len(weights.dims) > 1:
             weights.raw_data = b"\xff" * len(weights.raw_data)
     with pytest.raises(ActspotError, match="damaged"):
-        LoadedModel(replace(model(), graphs={**model().graphs, name: graph.SerializeToString()}), ("depth", "pose"))
+        prepare_model(replace(model(), graphs={**model().graphs, name: graph.SerializeToString()}), ("depth", "pose"))
 
 
 def test_a_graph_that_names_another_file_is_refused(path):

@@ -2,9 +2,9 @@ import cv2
 import pytest
 
 import actspot
-from actspot.tracking.pose.landmarker import has_mediapipe
+from actspot.tracking.pose.backend import pose_backend
 
-pytestmark = pytest.mark.skipif(not has_mediapipe(), reason="MediaPipe has no build for this machine")
+pytestmark = pytest.mark.skipif(not pose_backend().installed, reason="MediaPipe has no build for this machine")
 
 
 def actions(path, **options):

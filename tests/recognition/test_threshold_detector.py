@@ -1,38 +1,41 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 
 from actspot.core.actions import Action
-from actspot.recognition.neural.detector import ThresholdDetector, threshold_for
+from actspot.model.kinds import TrainedModel
+from actspot.recognition.detector import Observation, threshold_for
+from actspot.recognition.neural.detector import ThresholdDetector
 from actspot.recognition.neural.scorer import Scores
 
 NO_MOTION = np.zeros((1, 13, 3), np.float32)
 ACTIONS = [Action(name, name == "wave", name == "squat", (), NO_MOTION) for name in ("wave", "throw", "catch", "squat")]
 
 
-def spots(*stretches, legs=True, threshold=0.6):
+def detections(*stretches, legs=True, threshold=0.6):
     """Each stretch is (action or None, ticks, probability); every action claims to have begun a second before it."""
     rows, timing = [], []
     for name, ticks, probability in stretches:
         rows += [[1 - probability, *(probability * (action.name == name) for action in ACTIONS)]] * ticks
         timing += [(1 + tick / 15, 0.2 - tick / 15) for tick in range(ticks)]
     count = len(rows)
-    scores = Scores(np.array(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0))
-    detector = ThresholdDetector(ACTIONS)
-    return list(dict.fromkeys([*detector.push(0, scores, threshold), *detector.finish()]))
+    scores = Scores(np.float32(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0))
+    detector = ThresholdDetector(TrainedModel("", ACTIONS, {}, threshold, {}), SimpleNamespace(push=lambda *_: scores))
+    return detector.detect(Observation(np.arange(count) / 15), sensitivity=0.5)
 
 
 def names(*stretches, **options):
-    return [spot.action.name for spot in spots(*stretches, **options)]
+    return [detection.action.name for detection in detections(*stretches, **options)]
 
 
 REST = (None, 30, 0)
 
 
 def test_an_event_spans_the_motion_and_not_the_scores():
-    (spot,) = spots(REST, ("throw", 8, 0.95), REST)
-    assert (spot.start, spot.end) == pytest.approx((1, 2.2), abs=0.05)
-    assert 2 <= spot.detected_at < 2.3
-    assert spot.over
+    (detection,) = detections(REST, ("throw", 8, 0.95), REST)
+    assert (detection.start, detection.end) == pytest.approx((1, 2.2), abs=0.05)
+    assert 2 <= detection.detected_at < 2.3
 
 
 def test_a_blip_or_a_weak_score_is_silent():

@@ -6,7 +6,7 @@ import numpy as np
 
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Frame
+from actspot.core.records import Frame, Landmarks
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.demo_room import routine
@@ -14,7 +14,6 @@ from actspot.simulation.depth_camera import Cuboid, draw_cuboids, draw_spheres, 
 from actspot.simulation.figure import BodyShape, Figure
 from actspot.simulation.geometry import VirtualCamera, sample
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.tracking.pose.landmarker import Landmarks
 
 INTRINSICS = Intrinsics(214, 192, 168, 168, 107, 96)
 CAMERA = VirtualCamera.placed(INTRINSICS, distance=2.8, height=1.2, pitch=5)

@@ -8,11 +8,12 @@ import pytest
 import actspot
 from actspot.core.errors import ActspotError
 from actspot.tracking.association import TrackAssociator
-from actspot.tracking.pose import landmarker, weights
-from actspot.tracking.pose.landmarker import Landmarker, PoseWeights, Roi, has_mediapipe
+from actspot.tracking.pose import mediapipe_weights as weights
+from actspot.tracking.pose.backend import pose_backend
+from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
 
-needs_mediapipe = pytest.mark.skipif(not has_mediapipe(), reason="MediaPipe has no build for this machine")
+needs_mediapipe = pytest.mark.skipif(not pose_backend().installed, reason="MediaPipe has no build for this machine")
 
 
 def members(associator, depth, color):
@@ -88,13 +89,13 @@ def test_poses_are_the_same_without_the_mask(data_folder, monkeypatch):
     def poses():
         with (
             actspot.open(data_folder / "video/exercise/jumping_jacks.mp4") as source,
-            closing(PoseWeights(None)) as loaded,
-            closing(Landmarker(loaded, follows=True)) as finder,
+            closing(pose_backend()) as backend,
+            closing(backend.new_estimator(tracking=True)) as finder,
         ):
-            return [finder.find(frame.color, Roi.covering(frame.color)).pixels for frame in islice(source, 8)]
+            return [find_pose(finder, frame.color, Roi.covering(frame.color)).pixels for frame in islice(source, 8)]
 
     published = weights.ensure_pose_model().read_bytes()
     assert weights.without_mask(published) != published
     ours = poses()
-    monkeypatch.setattr(landmarker, "without_mask", lambda bundle: bundle)
+    monkeypatch.setattr(weights, "without_mask", lambda bundle: bundle)
     assert np.array_equal(ours, poses())

@@ -8,7 +8,8 @@ torch = pytest.importorskip("torch", reason="needs the train extra")
 from actspot.cli.main import main  # noqa: E402
 from actspot.features.body_grid import CELLS, CHANNELS  # noqa: E402
 from actspot.features.joints import FEATURES  # noqa: E402
-from actspot.model.file import Model, load_model  # noqa: E402
+from actspot.model.file import load_model  # noqa: E402
+from actspot.model.kinds import TrainedModel  # noqa: E402
 from actspot.recognition.neural.networks import Networks  # noqa: E402
 from actspot.training import export  # noqa: E402
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork  # noqa: E402
@@ -27,7 +28,7 @@ def twins():
         "joints": export.joints_graph(joints),
         "fusion": export.fusion_graph(head, len(actions)),
     }
-    return edmm, joints, head, Networks(Model("test", actions, graphs, 0.5, {}))
+    return edmm, joints, head, Networks(TrainedModel("test", actions, graphs, 0.5, {}))
 
 
 @torch.no_grad()

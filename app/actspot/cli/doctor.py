@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Callable, Iterator
-from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from actspot.core import system_libraries
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
 def _software_findings() -> Iterator["Diagnostic"]:
     from actspot.model.file import load_model
     from actspot.sources.cameras.diagnosis import Diagnostic
-    from actspot.tracking.pose.weights import cached_pose_model
+    from actspot.tracking.pose.backend import pose_backend
 
     def checked(topic: str, check: Callable[[], str | None]) -> Diagnostic:
         try:
@@ -42,14 +41,14 @@ def _software_findings() -> Iterator["Diagnostic"]:
 
     yield checked("Model", model)
     yield checked("Desktop app", system_libraries.check_qt)
-    if find_spec("mediapipe") is None:
+    if not (poses := pose_backend()).installed:
         yield Diagnostic(
-            "absent", "Poses", "MediaPipe is not installed, or not built for this machine: only depth works."
+            "absent", "Poses", f"{poses.name} is not installed, or not built for this machine: only depth works."
         )
         return
-    yield checked("Poses", system_libraries.check_mediapipe)
-    if weights := cached_pose_model():
-        yield Diagnostic("ok", "Pose weights", str(weights))
+    yield checked("Poses", poses.check)
+    if not poses.needs_download:
+        yield Diagnostic("ok", "Pose weights", "They have been fetched.")
     else:
         yield Diagnostic(
             "absent", "Pose weights", "Fetched on first use of colour; offline, pass --pose-model FILE.task."

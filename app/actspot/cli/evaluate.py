@@ -21,7 +21,7 @@ from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
     from actspot.evaluation.metrics import EventMetrics
-    from actspot.model.file import Model
+    from actspot.model.kinds import Model, TrainedModel
     from actspot.training.plan import TrainingPlan
 
 log = logging.getLogger("actspot")
@@ -159,12 +159,13 @@ def _print_events(metrics_by_case: Iterable[tuple[str, "EventMetrics"]], args: a
     print(json.dumps(figures, indent=1) if args.json else event_table(cases), flush=True)
 
 
-def _stranger_to_the_test(args: argparse.Namespace) -> "Model":
+def _stranger_to_the_test(args: argparse.Namespace) -> "TrainedModel":
     from actspot.model.file import load_model
+    from actspot.model.kinds import TrainedModel
     from actspot.training.subjects import SUBJECTS
 
     model = load_model(args.model)
-    if args.recipe != "default" or model.trained is not model or args.protocol not in SUBJECTS:
+    if args.recipe != "default" or not isinstance(model, TrainedModel) or args.protocol not in SUBJECTS:
         raise ActspotError(
             "On a data set, --model takes only a model of the default recipe, with --protocol odd or development. "
             "Leave it out, to train and test one."
@@ -180,8 +181,10 @@ def _stranger_to_the_test(args: argparse.Namespace) -> "Model":
 def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "EventMetrics"]]:
     require_training_libraries("scipy")
     from actspot.evaluation.simulated_trials import SimulatedTrials
+    from actspot.model.kinds import TrainedModel
     from actspot.training.subjects import is_tested
 
+    assert isinstance(model, TrainedModel)  # only the default recipe takes several data sets
     trials = SimulatedTrials(
         model, lambda subject: is_tested(args.protocol, subject), pipeline_options_from(args).sensitivity
     )

@@ -19,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     if Path(args.file).suffix.lower() == ".actspot":
-        from actspot.model.file import load_model
+        from actspot.model.file import describe_model_file
 
-        facts = load_model(Path(args.file)).describe()
+        facts = describe_model_file(Path(args.file))
     else:
         facts = _describe_source(args.file, exact=args.json)
     print(json.dumps(facts, indent=2) if args.json else "\n".join(_lines(facts)))

@@ -93,14 +93,14 @@ def _with_examples(
     from tqdm.contrib.logging import logging_redirect_tqdm
 
     from actspot.core.text import one_line
-    from actspot.model.file import load_model
+    from actspot.model.file import shipped_model
     from actspot.model.takes import Take
     from actspot.sources.opening import open_source
     from actspot.teaching.folder import measure
     from actspot.teaching.takes import UnusableTake
     from actspot.teaching.taught_actions import check_usable
 
-    trained = draft.base or load_model()
+    trained = draft.base or shipped_model()
     takes: dict[str | None, list[Take]] = defaultdict(list, {name: [] for name in kinds})
     titles: dict[object, str] = {}
     with logging_redirect_tqdm([log]):

@@ -29,6 +29,14 @@ class Box(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Landmarks:
+    """The joints of `skeleton.JOINTS` as a pose estimator found them, in pixels of the colour image."""
+
+    pixels: Floats  # (13, 2)
+    visible: NDArray[np.bool_]  # (13,)
+
+
+@dataclass(frozen=True)
 class Frame:
     """One moment of a source. Images are decoded on first use, on any thread, because most are never looked at."""
 

@@ -3,6 +3,8 @@
 A "wrist" is taken at the heel of the palm, so that a wave of the hand alone moves it too.
 """
 
+from actspot.core.arrays import Floats
+
 JOINTS = (
     "head",
     "left_shoulder",
@@ -28,3 +30,15 @@ BONES = ((1, 2), (1, 3), (3, 5), (2, 4), (4, 6), (1, 7), (2, 8), (7, 8), (7, 9),
 SHOULDER_WIDTH, UPPER_ARM, FOREARM, TORSO, HIP_WIDTH, THIGH, SHIN = 0.37, 0.29, 0.30, 0.53, 0.21, 0.43, 0.39
 ANKLE_HEIGHT = 0.08
 BONE_LENGTHS = (SHOULDER_WIDTH, *(UPPER_ARM, FOREARM) * 2, TORSO, TORSO, HIP_WIDTH, *(THIGH, SHIN) * 2)
+
+MIN_VISIBILITY = 0.2  # of an estimator's score. It is low, because a limb behind the body is still placed well
+_IN_MEDIAPIPE = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
+_MEDIAPIPE_LITTLE_FINGERS, _MEDIAPIPE_INDEX_FINGERS = [17, 18], [19, 20]
+
+
+def from_mediapipe(points: Floats, visibility: Floats) -> tuple[Floats, Floats]:
+    """Our joints, of MediaPipe's (..., 33, axes) points and their (..., 33) scores."""
+    joints = points[..., _IN_MEDIAPIPE, :]
+    knuckles = (points[..., _MEDIAPIPE_LITTLE_FINGERS, :] + points[..., _MEDIAPIPE_INDEX_FINGERS, :]) / 2
+    joints[..., WRISTS, :] = 0.4 * joints[..., WRISTS, :] + 0.6 * knuckles
+    return joints, visibility[..., _IN_MEDIAPIPE]

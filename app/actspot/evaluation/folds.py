@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from actspot.core.safe_files import write_whole
-from actspot.model.file import Model
+from actspot.model.kinds import Model, TrainedModel
 from actspot.training.plan import TrainingPlan
 from actspot.training.protocols import Fold, folds_of
 
@@ -74,7 +74,7 @@ def _outcome(
         for branch, scores in trained.score(tested).items()
     }
     cases = {}
-    if clips.streams and trained.model.trained and sensitivity is not None:
+    if clips.streams and isinstance(trained.model, TrainedModel) and sensitivity is not None:
         from actspot.evaluation.simulated_trials import SimulatedTrials
 
         trials = SimulatedTrials(trained.model, fold.tests.__contains__, sensitivity)

@@ -6,7 +6,7 @@ from tqdm import tqdm
 
 from actspot.core.records import Event
 from actspot.evaluation.metrics import EventMetrics
-from actspot.model.file import Model
+from actspot.model.kinds import Model
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import Source
 

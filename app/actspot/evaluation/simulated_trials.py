@@ -4,7 +4,7 @@ The motion is recorded unless a trial says otherwise. Cameras, and MediaPipe's e
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import repeat
 from pathlib import Path
 
@@ -12,12 +12,14 @@ import numpy as np
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.errors import ActspotError
+from actspot.core.records import Event
 from actspot.core.skeleton import HIPS, SHOULDERS
 from actspot.evaluation.metrics import EventMetrics
-from actspot.model.file import Model
-from actspot.recognition.neural.detector import Detection, ThresholdDetector, threshold_for
+from actspot.model.kinds import TrainedModel
+from actspot.recognition.detector import KeypointSequence, Observation
+from actspot.recognition.neural.detector import ThresholdDetector
 from actspot.recognition.neural.networks import Networks
-from actspot.recognition.neural.scorer import KeypointSequence, Scorer
+from actspot.recognition.neural.scorer import Scorer
 from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.motion import Clip, levelled
@@ -31,25 +33,12 @@ _LAPTOP_CUT = 0.45  # metres from the shoulders down to the image's edge, which 
 _CLIPS_A_CAMERA = 9
 
 
-@dataclass(frozen=True)
-class _Found:
-    action: str
-    start: float
-    end: float
-    detected_at: float
-    confidence: float
-
-    @classmethod
-    def of(cls, detection: Detection) -> "_Found":
-        return cls(detection.action.name, detection.start, detection.end, detection.detected_at, detection.confidence)
-
-
 class SimulatedTrials:
     """Yields each trial's name and its tally, the main one first."""
 
-    def __init__(self, model: Model, is_tested: Callable[[int], bool], sensitivity: float = 0.5) -> None:
+    def __init__(self, model: TrainedModel, is_tested: Callable[[int], bool], sensitivity: float = 0.5) -> None:
         self._model, self._networks, self._is_tested = model, Networks(model), is_tested
-        self._threshold = threshold_for(model.threshold, sensitivity)
+        self._sensitivity = sensitivity
         self._rng = np.random.default_rng(2024)  # no training run draws from this stream
 
     def run(self, data: Path) -> Iterator[tuple[str, EventMetrics]]:
@@ -154,14 +143,11 @@ class SimulatedTrials:
         pose: KeypointSequence | None,
         enabled: Sequence[str] = (),
     ) -> None:
-        detector, ticks = ThresholdDetector(self._model.actions), len(stream.joints)
-        detections = [
-            *detector.push(0, Scorer(self._networks).push(depth, pose, ticks), self._threshold),
-            *detector.finish(),
+        times = (np.arange(len(stream.joints)) / TICK_RATE).tolist()
+        detector = ThresholdDetector(self._model, Scorer(self._networks))
+        events = [
+            Event(0, "", 1, found.action.name, found.start, found.end, found.detected_at, found.confidence)
+            for found in detector.detect(Observation(times, depth, pose), self._sensitivity)
+            if not enabled or found.action.name in enabled
         ]
-        found = [
-            _Found.of(detection)
-            for detection in dict.fromkeys(detections)
-            if not enabled or detection.action.name in enabled
-        ]
-        metrics.add(stream.spans, found, ticks / TICK_RATE)
+        metrics.add(stream.spans, events, len(times) / TICK_RATE)

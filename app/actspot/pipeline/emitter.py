@@ -1,62 +1,53 @@
-"""Decides which spotted actions become events, and tells of them."""
+"""Decides which of a person's detections become events, and makes the messages."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import count
 
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Event, Message, Person
-from actspot.recognition.neural.detector import Detection
+from actspot.recognition.detector import Detection, Ended, Transition
 
 _LABEL_SECONDS = 1.0  # for which a label stays on a person after the event, so that it can be read
 
 
 class EventEmitter:
-    def __init__(self, source: str) -> None:
-        self._source = source
-        self._ids = count(1)
-        self._open: dict[Detection, Event] = {}
-        self._latest: dict[int, Event] = {}  # by person
+    """Turns one person's detections into events, by the user's options. `ids` numbers the events of all people."""
 
-    def detected(self, detection: Detection, person: Person, time: float, options: PipelineOptions) -> list[Message]:
-        latest = self._latest.get(person.id)
-        cooling = latest is not None and time < latest.detected_at + options.cooldown
-        if (
-            cooling
-            or not person.attended
-            or (options.actions is not None and detection.action.name not in options.actions)
-        ):
-            return []
-        start = min(detection.start, time)
-        event = Event(
-            next(self._ids),
-            self._source,
-            person.id,
-            detection.action.name,
-            start,
-            time,
-            time,
-            detection.confidence,
-            person.box,
-            detection.streams,
-        )
-        self._open[detection] = self._latest[person.id] = event
-        return [Message("detected", time, person.id, event)]
+    def __init__(self, source: str, ids: Iterator[int]) -> None:
+        self._source, self._ids = source, ids
+        self._open: dict[tuple[str, float], Event] = {}
+        self._latest: Event | None = None
+        self.person: Person | None = None  # as last seen; with none, no event starts
 
-    def ended(self, detection: Detection, time: float) -> list[Message]:
-        if (event := self._open.pop(detection, None)) is None:
-            return []
-        event = self._latest[event.person] = replace(
-            event, end=min(detection.end, time), confidence=detection.confidence
-        )
-        return [Message("ended", time, event.person, event)]
+    def emit(self, transitions: Iterable[Transition], time: float, options: PipelineOptions) -> Iterator[Message]:
+        for transition in transitions:
+            found = transition.detection
+            if isinstance(transition, Ended):
+                if event := self._open.pop(found.key, None):
+                    self._latest = replace(event, end=min(found.end, time), confidence=found.confidence)
+                    yield Message("ended", time, event.person, self._latest)
+            elif (person := self.person) and person.attended and self._is_wanted(found, time, options):
+                self._open[found.key] = self._latest = Event(
+                    id=next(self._ids),
+                    source=self._source,
+                    person=person.id,
+                    action=found.action.name,
+                    start=min(found.start, time),
+                    end=time,
+                    detected_at=time,
+                    confidence=found.confidence,
+                    box=person.box,
+                    streams=found.streams,
+                )
+                yield Message("detected", time, person.id, self._latest)
 
-    def left(self, person: int, time: float) -> Message:
-        self._latest.pop(person, None)
-        return Message("left", time, person)
+    def label(self, time: float) -> tuple[str | None, float]:
+        """The action that they are doing, or have just done, and its confidence."""
+        event = self._latest
+        if event and (time < max(event.end, event.detected_at) + _LABEL_SECONDS or event in self._open.values()):
+            return event.action, event.confidence
+        return None, 0.0
 
-    def labelled(self, person: Person, time: float) -> Person:
-        """With the action that they are doing, or have just done."""
-        event = self._latest.get(person.id)
-        if event and (event in self._open.values() or time < max(event.end, event.detected_at) + _LABEL_SECONDS):
-            return replace(person, action=event.action, confidence=event.confidence)
-        return person
+    def _is_wanted(self, detection: Detection, time: float, options: PipelineOptions) -> bool:
+        cooling_down = self._latest is not None and time < self._latest.detected_at + options.cooldown
+        return not cooling_down and (options.actions is None or detection.action.name in options.actions)

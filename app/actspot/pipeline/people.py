@@ -1,6 +1,6 @@
 """Where a followed person is in the images, for overlays, events and the interaction zone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
 import cv2
@@ -30,7 +30,7 @@ def describe_person(
 ) -> Person | None:
     """None while no stream sees them."""
     person = None
-    if scene and (silhouette := recogniser.silhouette) and recogniser.in_depth.is_fresh(time):
+    if scene and (silhouette := recogniser.silhouette) and recogniser.grid and recogniser.in_depth.is_fresh(time):
         left, top, width, height = cv2.boundingRect(silhouette.mask.view(np.uint8))
         corners: Floats = np.array([(left, top), (left + width, top + height)], np.float32)
         if color:
@@ -41,23 +41,23 @@ def describe_person(
         person = Person(
             id,
             _box(corners),
-            recogniser.scores,
-            depth_pose=Pose(scene.locate(recogniser.in_depth.joints[1]), recogniser.in_depth.visible),
+            recogniser.detector.scores,
+            depth_pose=Pose(scene.locate(recogniser.in_depth.joints), recogniser.in_depth.visible),
             silhouette=silhouette.mask,
             edmm=recogniser.grid.motion(),
             distance=float(np.hypot(*silhouette.centre[::2])),
         )
     if color and recogniser.in_color.is_fresh(time):
-        pixels, visible = recogniser.in_color.joints[1, :, :2] * (1, -1), recogniser.in_color.visible
+        pixels, visible = recogniser.in_color.joints[:, :2] * (1, -1), recogniser.in_color.visible
         size = np.array([color.width, color.height], np.float32)
         flesh = 0.1 * max(np.ptp(pixels[visible], axis=0).max(), 2 * np.ptp(pixels[SHOULDERS, 0]))
         box = _box(np.array([pixels[visible].min(0) - flesh, pixels[visible].max(0) + flesh]) / size)
         pose = Pose((pixels / size).astype(np.float32), visible)
-        person = replace(person or Person(id, box, recogniser.scores), box=box, pose=pose)
+        person = replace(person or Person(id, box, recogniser.detector.scores), box=box, pose=pose)
     return person and replace(person, body=recogniser.body(time))
 
 
-def attended(people: Sequence[Person], options: PipelineOptions, previous: set[int]) -> set[int]:
+def attended(people: Iterable[Person], options: PipelineOptions, previous: set[int]) -> set[int]:
     """The ids of those whose actions count. Whoever was nearest stays so until another is clearly nearer."""
     zone, farthest = options.zone or Box(0, 0, 1, 1), options.max_distance or np.inf
     within = [

@@ -14,7 +14,7 @@ STALE = 0.05  # seconds; a live frame this old has a successor waiting, so prepa
 
 
 def capture(
-    source: Source, cancel: threading.Event | None = None, prepare: Callable[[Frame], None] | None = None
+    source: Source, cancel: threading.Event | None = None, prepare: Callable[[Frame], object] | None = None
 ) -> Generator[Frame, None, None]:
     """Every frame of a file, or always the newest of a live source, until the source ends or `cancel` is set.
 

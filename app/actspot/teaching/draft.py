@@ -10,7 +10,8 @@ import numpy as np
 from actspot.core.errors import ActspotError
 from actspot.core.safe_files import write_output
 from actspot.core.text import one_line
-from actspot.model.file import Model, encode_model, taught_model
+from actspot.model.file import encode_model
+from actspot.model.kinds import Model, PaperModel, TaughtModel, TrainedModel
 from actspot.model.takes import Take, TaughtAction
 from actspot.teaching.taught_actions import make_taught_action
 
@@ -23,12 +24,20 @@ class ModelDraft:
 
     taught_actions: tuple[TaughtAction, ...] = ()
     counterexamples: tuple[Take, ...] = ()
-    base: Model | None = None
+    base: TrainedModel | None = None
 
     @classmethod
     def extending(cls, model: Model) -> Self:
-        model.check_extendable()
-        return cls(model.taught_actions, model.counterexamples, model.trained)
+        match model:
+            case TrainedModel():
+                return cls(base=model)
+            case TaughtModel():
+                return cls(model.taught_actions, model.counterexamples, model.base)
+            case PaperModel():
+                raise ActspotError(
+                    f"{model.name} is a paper's classifier, which cannot be taught more actions. "
+                    "Extend the default model, or train this one again with the new clips."
+                )
 
     def find(self, name: str) -> TaughtAction | None:
         return next((taught_action for taught_action in self.taught_actions if taught_action.action.name == name), None)
@@ -54,10 +63,10 @@ class ModelDraft:
     def without(self, name: str) -> Self:
         return self._swap(self._taught_action(name).action.name, None)
 
-    def model(self, name: str) -> Model:
-        return taught_model(name, self.taught_actions, self.counterexamples, self.base)
+    def model(self, name: str) -> TaughtModel:
+        return TaughtModel(name, self.taught_actions, self.counterexamples, self.base)
 
-    def save(self, path: Path) -> Model:
+    def save(self, path: Path) -> TaughtModel:
         """All of it or nothing."""
         model = self.model(path.stem)
         write_output(path, encode_model(model))

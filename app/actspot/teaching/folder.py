@@ -15,7 +15,7 @@ from actspot.core.text import one_line
 from actspot.events.fields import UNNUMBERED
 from actspot.events.labels import LabelFinder
 from actspot.events.media import composed
-from actspot.model.file import Model
+from actspot.model.kinds import TrainedModel
 from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, MAX_TAKES, Take
 from actspot.pipeline.loop import Pipeline
 from actspot.recognition.taught.grids import reader_of
@@ -93,7 +93,10 @@ def find_examples(
 
 
 def measure(
-    source: Source, examples: Sequence[LabelledClip], trained: Model, options: PipelineOptions = PipelineOptions()
+    source: Source,
+    examples: Sequence[LabelledClip],
+    trained: TrainedModel,
+    options: PipelineOptions = PipelineOptions(),
 ) -> Iterator[tuple[LabelledClip, Take | UnusableTake]]:
     """The takes of one recording's examples, in one pass through the networks of `trained`."""
     for example in examples:

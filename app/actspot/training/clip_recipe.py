@@ -8,7 +8,8 @@ import numpy as np
 
 from actspot.core.actions import Action
 from actspot.core.errors import ActspotError
-from actspot.model.file import Model, load_model
+from actspot.model.file import shipped_model
+from actspot.model.kinds import TrainedModel
 from actspot.recognition.neural.networks import edmm_runner
 from actspot.training import export, joint_dataset
 from actspot.training.clip_scores import ClipScorer
@@ -46,7 +47,9 @@ def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
     examples, edmm, actions = plan(training, run, rng)
     joints = fit_joints(JointNetwork(count), examples, rng, run.steps(steps), rate, run.workspace / "joints.pt")
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(WEIGHT), count)}
-    model = Model(training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {"recipe": "default"})
+    model = TrainedModel(
+        training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {"recipe": "default"}
+    )
     level = np.mean([levelling(clip.joints) for clip in training.streams or clips], 0) if clips else np.eye(3)
     return TrainingResult(model, ClipScorer(model, level.astype(np.float32)).score)
 
@@ -91,7 +94,7 @@ def _of_takes(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> 
     idling = joint_dataset.spliced(
         Splicer(list(library.idling(rng, 20)), catalogue, rng, everyday=False), ViewOptions(_VIEWS.ticks)
     )
-    edmm = export.without_actions(load_model().graphs["edmm"], len(catalogue.names)) if has_depth else None
+    edmm = export.without_actions(shipped_model().graphs["edmm"], len(catalogue.names)) if has_depth else None
     return _mixed(takes, idling, 5), edmm, training.actions
 
 

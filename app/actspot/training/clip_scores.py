@@ -8,10 +8,11 @@ from tqdm import tqdm
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
-from actspot.model.file import Model
+from actspot.model.kinds import TrainedModel
 from actspot.model.takes import KeypointTrack
+from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import Networks
-from actspot.recognition.neural.scorer import KeypointSequence, Scorer
+from actspot.recognition.neural.scorer import Scorer
 from actspot.training.datasets import DepthClip
 from actspot.training.motion import RATE
 from actspot.training.samples import Sample
@@ -22,7 +23,7 @@ _LATE_TICKS = 4  # after the clip, that still count as part of it
 
 
 class ClipScorer:
-    def __init__(self, model: Model, level: Floats) -> None:
+    def __init__(self, model: TrainedModel, level: Floats) -> None:
         """`level` undoes the tilt of the set's camera. It comes from the training clips."""
         self._networks, self._level, self._has_depth = Networks(model), level, "depth" in model.streams
 

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import Networks
-from actspot.recognition.neural.scorer import KeypointSequence, Scorer
+from actspot.recognition.neural.scorer import Scorer
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.datasets import DepthClip
 from actspot.training.networks import FusionHead

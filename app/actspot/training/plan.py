@@ -6,7 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from actspot.core.errors import ActspotError
-from actspot.model.file import Model
+from actspot.model.kinds import PaperModel, TrainedModel
 from actspot.training import RECIPES, cache
 from actspot.training.datasets.loading import DatasetFolder
 from actspot.training.protocols import Fold, folds_of
@@ -40,7 +40,7 @@ class TrainingPlan:
             raise ActspotError(f"--protocol {self.protocol} trains {len(folds)} models, not one. Choose another.")
         return folds[0]
 
-    def model(self, workspace: Path) -> Model:
+    def model(self, workspace: Path) -> TrainedModel | PaperModel:
         folder = workspace / "model"
         if fold := self.only_fold():
             return self.train(fold, self.seed, folder).model

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from actspot.model.file import Model
+from actspot.model.kinds import TrainedModel
 from actspot.recognition.neural.networks import Networks, edmm_runner
 from actspot.training import datasets, export
 from actspot.training.catalogue import BUILT_IN
@@ -43,7 +43,7 @@ class TrainingStage:
         return SUBJECTS[self.subjects](clip.subject)
 
 
-def train_built_in(data: Path, subjects: str, run: TrainingRun) -> Model:
+def train_built_in(data: Path, subjects: str, run: TrainingRun) -> TrainedModel:
     """The built-in actions, from depth and poses. The two networks train side by side, on a core each.
 
     The first stage uses the development subjects alone. In the second, the joint network also learns from what the
@@ -101,7 +101,7 @@ def _joint_clips(stage: TrainingStage, rng: np.random.Generator, edmm_graph: byt
     return clips
 
 
-def assemble(stage: TrainingStage, edmm: EdmmNetwork, joints: JointNetwork) -> Model:
+def assemble(stage: TrainingStage, edmm: EdmmNetwork, joints: JointNetwork) -> TrainedModel:
     """Fit the fusion head to the two networks, and export all three."""
     rng = seeded(stage.run, 4)
     clips = _clips(stage, rng)
@@ -111,12 +111,12 @@ def assemble(stage: TrainingStage, edmm: EdmmNetwork, joints: JointNetwork) -> M
     return replace(model, graphs={**model.graphs, "fusion": export.fusion_graph(head, len(BUILT_IN.names))})
 
 
-def _draft(stage: TrainingStage, clips: list[Clip], joints: JointNetwork, edmm: bytes) -> Model:
+def _draft(stage: TrainingStage, clips: list[Clip], joints: JointNetwork, edmm: bytes) -> TrainedModel:
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(), len(BUILT_IN.names))}
     # UTD-MHAD is the cleanest source of prototypes, then what is authored.
     actions = describe_actions(sorted(clips, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))), BUILT_IN)
     record = {"recipe": "default", "subjects": stage.subjects, "seed": stage.run.seed, "effort": stage.run.effort}
-    return Model("default", actions, graphs | {"edmm": edmm}, _THRESHOLD, record)
+    return TrainedModel("default", actions, graphs | {"edmm": edmm}, _THRESHOLD, record)
 
 
 def _kept_for_fusion(clip: Clip) -> bool:

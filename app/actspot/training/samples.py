@@ -8,7 +8,7 @@ from typing import Protocol
 from actspot.core.actions import Action
 from actspot.core.arrays import Floats
 from actspot.features.edmm import Images
-from actspot.model.file import Model
+from actspot.model.kinds import PaperModel, TrainedModel
 from actspot.model.takes import Take
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import Clip
@@ -60,7 +60,7 @@ class TrainingRun:
 
 @dataclass(frozen=True)
 class TrainingResult:
-    model: Model
+    model: TrainedModel | PaperModel
     # For each branch, the whole model first, (samples, actions) scores in the catalogue's order. The highest wins.
     # A row of NaN is no answer, which counts as an error.
     score: Callable[[Sequence[Sample]], Mapping[str, Floats]]

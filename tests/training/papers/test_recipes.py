@@ -86,7 +86,7 @@ def test_the_network_matches_torch_and_has_the_published_layers(depth_trained, t
     assert np.allclose(found, expected, atol=1e-5)
     assert np.ptp(expected, axis=0).max() > 1e-3
     assert np.isnan(unanswered).all()
-    graph = onnx.load_from_string(model.classifier.graph).graph
+    graph = onnx.load_from_string(model.graph).graph
     shapes = {each.name: tuple(each.dims) for each in graph.initializer}
     assert [shapes[node.input[1]] for node in graph.node if node.op_type == "Conv"] == [
         (64, 1, 7, 7),
@@ -102,7 +102,7 @@ def test_the_network_matches_torch_and_has_the_published_layers(depth_trained, t
 def test_a_depth_model_judges_a_movement_once_and_rest_never(depth_trained, monkeypatch):
     shown = []
     monkeypatch.setattr(ClipClassifier, "probabilities", lambda _, image: shown.append(image) or np.float32([0, 1, 0]))
-    model = replace(depth_trained.model, classifier=replace(depth_trained.model.classifier, longest=4))
+    model = replace(depth_trained.model, longest=4)
     (event,) = pupils.events(model, pupils.doing("nothing", "left_lasso", rest=0.7), streams=("depth",))
     assert (event.action, event.streams) == ("wings", ("depth",))
     assert (event.start, event.end) == pytest.approx((4, 6.2), abs=0.4)
@@ -149,6 +149,6 @@ def test_a_classifier_cannot_be_extended(joint_model):
 def test_a_damaged_classifier_is_named(joint_model, tmp_path):
     for damage in ({"method": "other"}, {"longest": 1e9}):
         with pytest.raises(ActspotError, match="is damaged"):
-            through_a_file(replace(joint_model, classifier=replace(joint_model.classifier, **damage)), tmp_path)
+            through_a_file(replace(joint_model, **damage), tmp_path)
     with pytest.raises(ActspotError, match="is damaged"):
         ClipClassifier(replace(joint_model, actions=joint_model.actions[:2]))

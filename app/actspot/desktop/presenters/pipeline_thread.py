@@ -8,7 +8,7 @@ from actspot.core.allocator import return_free_memory
 from actspot.core.options import PipelineOptions
 from actspot.core.records import FrameResult
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
-from actspot.model.file import Model
+from actspot.model.kinds import Model
 from actspot.sources.base import Source
 
 STARTING = "Starting recognition…"
@@ -71,14 +71,13 @@ class PipelineThread:
 
     def _fetch_weights(self) -> None:
         """Before taking the turn, so that a slow download does not hold up a depth source that is opened meanwhile."""
-        from actspot.tracking.pose import weights
-        from actspot.tracking.pose.landmarker import has_mediapipe
+        from actspot.tracking.pose.backend import pose_backend
 
-        if has_mediapipe() and not weights.cached_pose_model():
+        if (backend := pose_backend()).needs_download:
             self.activity = FETCHING
             with _DOWNLOAD:
                 if not self._cancel.is_set():
-                    weights.ensure_pose_model()
+                    backend.download()
             self.activity = STARTING
 
     def _end(self, _: None) -> None:

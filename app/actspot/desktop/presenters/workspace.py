@@ -25,7 +25,8 @@ from actspot.desktop.presenters.session import Services, Session, SourceRequest
 from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
 from actspot.desktop.presenters.wording import source_title
 from actspot.events.labels import Labels, read_labels
-from actspot.model.file import Model, load_model
+from actspot.model.file import load_model
+from actspot.model.kinds import Model
 from actspot.sources.base import Source
 
 QUIT_SECONDS = 10.0

@@ -23,7 +23,7 @@ from actspot.desktop.teaching.presenter import TeachingPresenter
 from actspot.desktop.teaching.take_preview import TakePreview
 from actspot.desktop.widgets.dialogs import Role, ask, file_to_save
 from actspot.desktop.widgets.parts import column, holder, label, row, scrolling
-from actspot.model.file import Model
+from actspot.model.kinds import Model
 from actspot.model.takes import MAX_TAKE_SECONDS, Take
 from actspot.recognition.taught.postures import postures
 from actspot.teaching.draft import SUFFIX

@@ -11,9 +11,11 @@ from actspot.desktop.presenters.camera_session import CameraSession
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.teaching.take_sequence import TakeSequence
-from actspot.model.file import Model, load_model
+from actspot.model.file import shipped_model
+from actspot.model.kinds import Model, TaughtModel, trained_part
 from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, Take
-from actspot.recognition.taught.grids import networks_of, reader_of
+from actspot.recognition.loaded_model import networks_of
+from actspot.recognition.taught.grids import reader_of
 from actspot.teaching.draft import ModelDraft
 from actspot.teaching.review import TeachingWarning, review
 from actspot.teaching.takes import Moment, make_take
@@ -36,12 +38,11 @@ class TeachingPresenter:
 
     def __init__(self, workspace: Workspace, model: Model) -> None:
         self._workspace = workspace
-        self._trained = model.trained  # None stands for the shipped one
-        self.draft = ModelDraft.extending(model) if model.taught_actions else ModelDraft()
-        self.path = Path(workspace.preferences.model) if model.taught_actions else None
-        self.names = [
-            taught_action.action.name for taught_action in model.taught_actions
-        ]  # also those that have no take yet
+        self._trained = trained_part(model)  # None stands for the shipped one
+        self.draft = ModelDraft.extending(model) if isinstance(model, TaughtModel) else ModelDraft()
+        self.path = Path(workspace.preferences.model) if self.draft.taught_actions else None
+        self._kinds = {taught.action.name: taught.held for taught in self.draft.taught_actions}  # as told
+        self.names = list(self._kinds)  # also those that have no take yet
         self.selected = next(iter(self.names), None)
         self.doubts: list[TeachingWarning] = []
         self.problem = ""
@@ -49,9 +50,6 @@ class TeachingPresenter:
         self.take_sequence: TakeSequence | None = None
         self._camera: CameraSession | None = None
         self._spans: list[_MarkedSpan] = []
-        self._kinds: dict[str, bool] = {
-            taught_action.action.name: taught_action.held for taught_action in model.taught_actions
-        }  # as told
         self._saved = self._tried = self.draft
         self._latest = self.draft  # the chores' own
         self._queued_tasks, self._tried_any = 0, False
@@ -107,7 +105,7 @@ class TeachingPresenter:
             self._retake(self.selected, list)
 
     def keep_trained(self, keep: bool) -> None:
-        self._change(lambda draft: replace(draft, base=(self._trained or load_model()) if keep else None))
+        self._change(lambda draft: replace(draft, base=(self._trained or shipped_model()) if keep else None))
 
     def record(self, seconds: float) -> None:
         if (camera := self._workspace.camera) and not self.busy:
@@ -185,7 +183,7 @@ class TeachingPresenter:
         model, held = self._workspace.model, None if name is None else self._kinds.get(name)
 
         def added(takes: Iterable[Take]) -> list[Take]:
-            take = make_take(moments(), reader_of(networks_of(model or load_model())), place)
+            take = make_take(moments(), reader_of(networks_of(model or shipped_model())), place)
             if name is not None:
                 check_usable(take, held)
             return [*takes, take]

@@ -1,12 +1,13 @@
 """From the TOML file to a `KioskConfig`. Every mistake is reported with its key, before anything starts."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from actspot.core.actions import Action
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Box
@@ -17,8 +18,6 @@ from actspot.sources.opening import check_source
 from actspot.sources.registry import is_camera
 from actspot.triggers.dispatch import TriggerSettings
 
-# These need a chair, take a player out of their spot, or could hurt a neighbour.
-NOT_ASKED = ("sit_down", "stand_up", "walk", "side_kick", "forward_kick", "baseball_swing", "pick_up_and_throw")
 _ROTATIONS = (0, 90, 180, 270)
 
 
@@ -31,7 +30,7 @@ def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
             source = source or _source(table["source"], folder)
         with error_prefix("model"):
             model_path = _file(table["model"], folder)
-            known = [action.name for action in load_model(model_path).actions]
+            known = {action.name: action for action in load_model(model_path).actions}
         with error_prefix("pose_model"):
             pose_model = _file(table["pose_model"], folder)
         enabled = _actions("actions", table["actions"], known) or tuple(known)
@@ -43,7 +42,7 @@ def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
             enabled,
             table["privacy"],
             replace(_recognition(table["recognition"], enabled), model=model_path, pose_model=pose_model),
-            _game(table["game"], enabled, chosen=bool(table["actions"])),
+            _game(table["game"], {name: known[name] for name in enabled}, chosen=bool(table["actions"])),
             _screen(table["screen"], folder),
             _colors(table["colors"]),
             _triggers(table["triggers"], enabled),
@@ -104,11 +103,11 @@ def _recognition(table: TomlTable, enabled: Collection[str]) -> PipelineOptions:
     return settings
 
 
-def _game(table: TomlTable, enabled: tuple[str, ...], chosen: bool) -> GameRules:
+def _game(table: TomlTable, enabled: Mapping[str, Action], chosen: bool) -> GameRules:
     _within("game.rounds", table["rounds"], 0, 50)
     _within("game.seconds", table["seconds"], 3, 120)
     _within("game.starts_after", table["starts_after"], 0, 3600)
-    safe = tuple(name for name in enabled if chosen or name not in NOT_ASKED)
+    safe = tuple(name for name, action in enabled.items() if action.in_games in ("yes", chosen and "if_chosen"))
     start = table["start_action"]
     if start == read_settings(None)["game"]["start_action"] and start not in enabled:
         start = ""  # choosing other actions, or another model, is no mistake

@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -20,14 +20,15 @@ from actspot.kiosk.engine.counts import DailyCounts
 from actspot.kiosk.engine.state_machine import KioskStateMachine
 from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.engine.visitors import SimulatedVisitors
-from actspot.model.file import Model, load_model
+from actspot.model.file import load_model
+from actspot.model.kinds import Model
 from actspot.pipeline.loop import Pipeline
 from actspot.sources.base import Source
 from actspot.sources.cameras.discovery import find_cameras
 from actspot.sources.opening import open_source
 from actspot.sources.paced import PacedSource
 from actspot.sources.registry import is_camera
-from actspot.tracking.pose.landmarker import has_mediapipe
+from actspot.tracking.pose.backend import pose_backend
 
 _HEARTBEAT = 0.25  # seconds
 _RETRY = 0.5  # seconds between tries at a missing camera
@@ -96,8 +97,8 @@ class KioskWorker:
         """Loads what is slow to load, and then waits to be given a source."""
         parent = self._parent
         _warm_up(self._report_compiling)
-        if not parent.ordered.is_set() and self._config.source != "demo" and has_mediapipe():
-            _load_mediapipe()
+        if not parent.ordered.is_set() and self._config.source != "demo":
+            pose_backend().preload()
         parent.ordered.wait()
         self._config = replace(self._config, source=str(parent.order))
         threading.Thread(target=self._heartbeat, name="actspot-heartbeat", daemon=True).start()
@@ -210,8 +211,3 @@ def _warm_up(progress: Callable[[], None]) -> None:
         for _, frame in zip(range(30), visitors.frames(), strict=False):
             progress()
             pipeline.process(frame)
-
-
-def _load_mediapipe() -> None:
-    with suppress(ImportError, OSError):  # a source that needs it will say what is missing
-        from mediapipe.tasks.python import vision  # noqa: F401

@@ -10,7 +10,7 @@ from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
 from actspot.features.body_grid import BodyGrid
 from actspot.features.joints import FEATURES
-from actspot.model.file import Model
+from actspot.model.kinds import TrainedModel
 from actspot.recognition.onnx_session import open_session
 
 
@@ -37,9 +37,14 @@ def edmm_runner(edmm_graph: bytes) -> EdmmRunner:
 
 
 class Networks:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: TrainedModel) -> None:
         self.classes = len(model.actions) + 1
         self.class_of = {action.name: 1 + index for index, action in enumerate(model.actions)}
+        self.speed_limits = [  # a class, the speed beyond which it is another, and that other
+            (self.class_of[action.name], action.when_faster[0], self.class_of[action.when_faster[1]])
+            for action in model.actions
+            if action.when_faster and action.when_faster[1] in self.class_of
+        ]
         try:
             self._joints, self._fusion = open_session(model.graphs["joints"]), open_session(model.graphs["fusion"])
             self._state_shape = self._joints.get_inputs()[1].shape

@@ -9,21 +9,12 @@ from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.skeleton import KNEES, SHOULDERS
 from actspot.features.joints import JointFeatures, ground_speed
+from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import Networks
 
 STREAMS = ("depth", "pose")
-_FASTEST_WALK = 2.3  # metres a second: beyond this people break into a run
 _PACE_TICKS = 5
 _EVIDENCE_TICKS = 15  # over which the EDMM network's view of what is under way is averaged
-
-
-@dataclass(frozen=True)
-class KeypointSequence:
-    """A person's joints in one stream, over one or more ticks."""
-
-    joints: Floats  # (ticks, 13, 3)
-    visible: NDArray[np.bool_]  # (ticks, 13)
-    edmm_logits: Floats | None = None  # (ticks, classes), where the joints come from the EDMM network
 
 
 @dataclass(frozen=True)
@@ -65,17 +56,17 @@ class Scorer:
                 self._evidence += (now / now.sum() - self._evidence) / _EVIDENCE_TICKS
                 logits[tick, 0] = np.log(self._evidence + 1e-3)
         probabilities = self._networks.fuse(logits, streams)
-        self._no_walking_at_a_run(probabilities, steps)
+        self._apply_speed_limits(probabilities, steps)
         # A branch's timing only means something while that branch sees an action.
         sureness = streams * (1e-3 + 0.5 + 0.5 * np.tanh((logits[:, 1:, 1:].max(2) - logits[:, 1:, 0]) / 2))
         timing = (timings * sureness[..., None]).sum(1) / (sureness.sum(1, keepdims=True) + 1e-9)
         return Scores(probabilities, timing, streams, legs, logits)
 
-    def _no_walking_at_a_run(self, probabilities: Floats, steps: Floats) -> None:
+    def _apply_speed_limits(self, probabilities: Floats, steps: Floats) -> None:
         """A runner's legs are a blur, in which MediaPipe finds a walk. Their speed tells them apart."""
-        walk, jog = map(self._networks.class_of.get, ("walk", "jog"))
         for row, step in zip(probabilities, steps, strict=True):
             if step > 1e-3:  # someone who has just run out of view has not slowed down
                 self._pace += (step * TICK_RATE - self._pace) / _PACE_TICKS
-            if walk and jog and self._pace > _FASTEST_WALK:
-                row[walk], row[jog] = 0, row[walk] + row[jog]
+            for slow, max_speed, fast in self._networks.speed_limits:
+                if self._pace > max_speed:
+                    row[slow], row[fast] = 0, row[slow] + row[fast]

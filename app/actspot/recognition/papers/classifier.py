@@ -9,7 +9,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.skeleton import JOINT_COUNT, SHOULDERS
 from actspot.features.joint_dynamics import dynamics, structure
 from actspot.features.motion_image import SIDE, motion_image, refilmed
-from actspot.model.file import Model
+from actspot.model.kinds import PaperModel
 from actspot.model.takes import KeypointTrack
 from actspot.recognition.onnx_session import open_session
 from actspot.recognition.taught.postures import body_sizes, in_view
@@ -30,21 +30,22 @@ def joint_features(points: Floats) -> Floats:
 
 
 class ClipClassifier:
-    def __init__(self, model: Model) -> None:
-        assert model.classifier
-        self.classifier, self.actions = model.classifier, model.actions
-        blank = np.zeros((SIDE, SIDE)) if self.classifier.needs_depth else joint_features(np.zeros((2, JOINT_COUNT, 2)))
+    """Names a whole movement with a paper's model."""
+
+    def __init__(self, model: PaperModel) -> None:
+        self.model = model
+        blank = np.zeros((SIDE, SIDE)) if self.model.needs_depth else joint_features(np.zeros((2, JOINT_COUNT, 2)))
         try:
-            self._session = open_session(self.classifier.graph)
-            if not np.isfinite(self.probabilities(blank).reshape(len(self.actions))).all():
+            self._session = open_session(self.model.graph)
+            if not np.isfinite(self.probabilities(blank).reshape(len(model.actions))).all():
                 raise ValueError("bad weights")
         except Exception as error:  # ONNX Runtime's errors share no narrower base
             raise ActspotError(f"The network in the model {model.name} is damaged. Copy or make it again.") from error
 
     def of_movement(self, track: KeypointTrack, silhouettes: Sequence[Floats]) -> Floats:
-        if not self.classifier.needs_depth:
+        if not self.model.needs_depth:
             return self.probabilities(joint_features(centred_points(track)))
-        image = motion_image(refilmed(silhouettes), enhanced=self.classifier.method == "edmm-cnn")
+        image = motion_image(refilmed(silhouettes), enhanced=self.model.method == "edmm-cnn")
         return self.probabilities(image.astype(np.float32))
 
     def probabilities(self, features: Floats) -> Floats:

@@ -6,6 +6,7 @@ move, and is judged when they stop. Once it is as long as the training clips, it
 
 from collections import deque
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,8 +16,14 @@ from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.skeleton import KNEES, SHOULDERS
 from actspot.model.takes import KeypointTrack
-from actspot.recognition.neural.detector import Detection
-from actspot.recognition.neural.scorer import KeypointSequence
+from actspot.recognition.detector import (
+    Detection,
+    EventDetector,
+    Observation,
+    Started,
+    Transition,
+    threshold_for,
+)
 from actspot.recognition.papers.classifier import ClipClassifier
 from actspot.recognition.taught.postures import postures, speeds
 
@@ -36,53 +43,52 @@ class _Tick(NamedTuple):
     silhouette: Floats | None
 
 
-class WindowDetector:
-    def __init__(self, clip_classifier: ClipClassifier) -> None:
-        self._clip_classifier = clip_classifier
-        self._longest = max(round(clip_classifier.classifier.longest * TICK_RATE), _LEAD + _STRIDE)
+class WindowDetector(EventDetector):
+    """Classifies windows of one person's movement."""
+
+    def __init__(self, classifier: ClipClassifier) -> None:
+        self._classifier, self._model = classifier, classifier.model
+        self._longest = max(round(self._model.longest * TICK_RATE), _LEAD + _STRIDE)
         self._ticks: deque[_Tick] = deque(maxlen=self._longest + _REST)
         self._stream: str | None = None
         self._start: float | None = None  # of the movement that has no name yet
         self._last_moved = self._last_judged = -np.inf
         self._threshold = 1.0
-        self._bout: Detection | None = None
-        self.scores = np.zeros(len(clip_classifier.actions), np.float32)
+        self.scores = np.zeros(len(self._model.actions), np.float32)
 
-    def push(
-        self,
-        times: NDArray[np.float64],
-        depth: KeypointSequence | None,
-        pose: KeypointSequence | None,
-        silhouette: Floats | None,
-        threshold: float,
-    ) -> Iterator[Detection]:
-        """Yields a spot when it is detected, and again when it is `over`."""
-        self._threshold = threshold
-        usable = {"depth": depth} if self._clip_classifier.classifier.needs_depth else {"pose": pose, "depth": depth}
-        for row, time in enumerate(map(float, times)):
+    def push(self, observation: Observation, sensitivity: float) -> Iterator[list[Transition]]:
+        self._threshold = threshold_for(self._model.threshold, sensitivity)
+        depth, pose = observation.depth, observation.pose
+        usable = {"depth": depth} if self._model.needs_depth else {"pose": pose, "depth": depth}
+        for row, time in enumerate(observation.times):
             self.scores = self.scores * np.float32(_FADE)
             seen = {name: each for name, each in usable.items() if each and each.visible[row, SHOULDERS].any()}
+            transitions = []
             if self._stream not in seen:  # the two streams' joints cannot be mixed in one window
-                yield from self.finish()
+                transitions += self.finish()
                 self._stream = next(iter(seen), None)
             if self._stream:
                 keypoints = seen[self._stream]
-                self._ticks.append(_Tick(time, keypoints.joints[row], keypoints.visible[row], silhouette))
-                yield from self._step(time)
+                self._ticks.append(
+                    _Tick(time, keypoints.joints[row], keypoints.visible[row], observation.silhouettes[row])
+                )
+                transitions += self._step(time)
+            yield transitions
 
-    def finish(self) -> Iterator[Detection]:
-        yield from self._end_movement()
+    def finish(self) -> list[Transition]:
+        transitions = list(self._end_movement())
         self._ticks.clear()
+        return transitions
 
-    def _step(self, time: float) -> Iterator[Detection]:
+    def _step(self, time: float) -> Iterator[Transition]:
         if speeds(postures(_track(list(self._ticks)[-_SPEED_TICKS:])))[-2:].max() > _MOVING:
             self._last_moved = time
             if self._start is None:
                 self._start = max(time - 2 / TICK_RATE, self._ticks[0].time)
         if self._start is None:
             return
-        if self._bout:
-            self._bout.end = self._last_moved
+        if self.active:
+            self.active = replace(self.active, end=self._last_moved)
         if round((time - self._last_moved) * TICK_RATE) >= _REST:
             yield from self._end_movement()
         elif (
@@ -92,41 +98,34 @@ class WindowDetector:
         ):
             yield from self._name_window(self._start, self._longest)
 
-    def _end_movement(self) -> Iterator[Detection]:
-        if self._start is not None and not self._bout and self._last_moved - self._start >= _SHORTEST:
+    def _end_movement(self) -> Iterator[Transition]:
+        if self._start is not None and not self.active and self._last_moved - self._start >= _SHORTEST:
             yield from self._name_window(self._start, len(self._ticks))
-        yield from self._end_bout()
+        yield from self._end_active()
         self._start = None
 
-    def _name_window(self, start: float, max_ticks: int) -> Iterator[Detection]:
+    def _name_window(self, start: float, max_ticks: int) -> Iterator[Transition]:
         window = [tick for tick in self._ticks if tick.time >= start - _LEAD / TICK_RATE][-max_ticks:]
         track, now = _track(window), window[-1].time
         self._last_judged = now
         if np.ptp(postures(track), axis=0).max() < _LEAST_REACH:
             return
-        self.scores = self._clip_classifier.of_movement(
-            track, [t.silhouette for t in window if t.silhouette is not None]
-        )
+        self.scores = self._classifier.of_movement(track, [t.silhouette for t in window if t.silhouette is not None])
         best = int(self.scores.argmax())
-        action, confidence = self._clip_classifier.actions[best], float(self.scores[best])
-        if self._bout and self._bout.index == best:
-            self._bout.confidence = max(self._bout.confidence, confidence)
-        elif self._bout:
+        action, confidence = self._model.actions[best], float(self.scores[best])
+        if self.active and self.active.action is action:
+            self.active = replace(self.active, confidence=max(self.active.confidence, confidence))
+        elif self.active:
             if confidence >= self._threshold:  # the window still holds much of the bout, so a new one starts
-                yield from self._end_bout()
+                yield from self._end_active()
                 self._start = None
         elif confidence >= self._threshold and (not action.needs_legs or track.visible[:, KNEES].any(1).mean() >= 0.5):
             start, streams = max(start, window[0].time), (str(self._stream),)
-            self._bout = Detection(action, best, start, self._last_moved, now, confidence, streams, now)
-            yield self._bout
+            self.active = Detection(action, start, self._last_moved, now, confidence, streams)
+            yield Started(self.active)
             if not action.cyclic:
-                yield from self._end_bout()
+                yield from self._end_active()
                 self._start = None
-
-    def _end_bout(self) -> Iterator[Detection]:
-        if detection := self._bout:
-            detection.over, self._bout = True, None
-            yield detection
 
 
 def _track(ticks: Sequence[_Tick]) -> KeypointTrack:

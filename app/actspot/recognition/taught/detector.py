@@ -1,7 +1,8 @@
-"""Watches one person for taught actions."""
+"""Finds taught actions by matching the latest motion with their takes."""
 
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,8 +11,15 @@ from numpy.typing import NDArray
 from actspot.core.actions import TICK_RATE, Action
 from actspot.core.arrays import Floats
 from actspot.model.takes import KeypointTrack
-from actspot.recognition.neural.detector import Detection
-from actspot.recognition.neural.scorer import KeypointSequence
+from actspot.recognition.detector import (
+    Detection,
+    Ended,
+    EventDetector,
+    Observation,
+    Started,
+    Transition,
+    threshold_for,
+)
 from actspot.recognition.taught.holds import STEADY
 from actspot.recognition.taught.matchers import Matcher
 from actspot.recognition.taught.motion_descriptors import CONTEXT, describe_motion, resampled
@@ -45,8 +53,10 @@ class _Candidate(NamedTuple):
     streams: tuple[str, ...]
 
 
-class TemplateDetector:
-    """Like `ThresholdDetector`, it yields a spot when it is detected, and again when it is `over`."""
+class TemplateDetector(EventDetector):
+    """Reports a movement once it is over and no better match has come, and a held pose while it lasts."""
+
+    reports_late = True
 
     def __init__(self, actions: Sequence[Action], matchers: Mapping[str, Matcher]) -> None:
         self._actions, self._matchers = actions, matchers
@@ -60,8 +70,7 @@ class TemplateDetector:
         self._steady_ticks = 0
         self._spoken_for = 0  # the tick up to which motion belongs to an event already
         self._best: _Candidate | None = None
-        self._hold: Detection | None = None
-        self._nearest_hold, self._streak = -1, 0
+        self._active_label, self._nearest_hold, self._streak = 0, -1, 0
         self.scores = np.zeros(len(actions), np.float32)
 
     @property
@@ -69,26 +78,23 @@ class TemplateDetector:
         """Whether what the person is doing may yet prove a taught action."""
         return self._best is not None or self._steady_ticks <= _HOLD
 
-    def push(
-        self, times: NDArray[np.float64], seen: Mapping[str, KeypointSequence | None], threshold: float
-    ) -> Iterator[Detection]:
-        """Consecutive ticks, by stream."""
-        self._threshold = threshold
-        for row, time in enumerate(times.tolist()):
+    def push(self, observation: Observation, sensitivity: float) -> Iterator[list[Transition]]:
+        self._threshold = threshold_for(THRESHOLD, sensitivity)
+        seen = {"depth": observation.depth, "pose": observation.pose}
+        for row, time in enumerate(observation.times):
             for stream, history in self._histories.items():
                 if keypoints := seen.get(stream):
                     history.append((keypoints.joints[row], keypoints.visible[row]))
             self._ticks, self._time = self._ticks + 1, time
-            yield from self._step()
+            yield list(self._step())
 
-    def finish(self) -> Iterator[Detection]:
+    def finish(self) -> list[Transition]:
         if views := self._views():  # a clip may end on the very last tick of its movement
             for lag in reversed(range(CONTEXT)):
                 self._consider(views, speeds(views[0].poses), lag)
-        yield from self._decide()
-        yield from self._end_hold()
+        return [*self._decide(), *self._end_active()]
 
-    def _step(self) -> Iterator[Detection]:
+    def _step(self) -> Iterator[Transition]:
         self.scores = self.scores * np.float32(_FADE)
         views = self._views()
         speed = speeds(views[0].poses) if views else np.zeros(1, np.float32)
@@ -153,17 +159,15 @@ class TemplateDetector:
             )
         )
 
-    def _decide(self) -> Iterator[Detection]:
+    def _decide(self) -> Iterator[Transition]:
         best, self._best = self._best, None
         if best and best.confidence >= self._threshold:
             self._spoken_for = best.stop - CONTEXT
             detection = self._detection(best.label, best.start, best.confidence, best.streams)
-            detection.end = self._time_of(best.stop)
-            yield detection
-            detection.over = True
-            yield detection
+            detection = replace(detection, end=self._time_of(best.stop))
+            yield from (Started(detection), Ended(detection))
 
-    def _watch_holds(self, views: list[_StreamHistory]) -> Iterator[Detection]:
+    def _watch_holds(self, views: list[_StreamHistory]) -> Iterator[Transition]:
         each = [view.matcher.holds.remoteness(view.poses[-1]) for view in views if view.matcher.holds]
         remoteness = np.mean(each, 0) if each else np.full(len(self.scores), np.inf, np.float32)
         confidences = _sigmoid(6 * (1 - remoteness))
@@ -172,25 +176,22 @@ class TemplateDetector:
         kept = bool(confidences[nearest] >= self._threshold and self._steady_ticks)
         self._streak = self._streak + 1 if kept and nearest == self._nearest_hold else int(kept)
         self._nearest_hold = nearest
-        if hold := self._hold:
-            if remoteness[hold.index] < _RELEASE:
-                hold.end, hold.confidence = self._time, max(hold.confidence, float(confidences[hold.index]))
+        if hold := self.active:
+            if remoteness[self._active_label] < _RELEASE:
+                confidence = max(hold.confidence, float(confidences[self._active_label]))
+                hold = self.active = replace(hold, end=self._time, confidence=confidence)
             left = self._time - hold.end > _RELEASE_SECONDS * (1 if views else 4)  # being lost is no new hold
-            if left or (self._streak >= _HOLD and nearest != hold.index and remoteness[hold.index] > 1):
-                yield from self._end_hold()
-        if not self._hold and self._streak >= _HOLD:
+            if left or (self._streak >= _HOLD and nearest != self._active_label and remoteness[self._active_label] > 1):
+                yield from self._end_active()
+        if not self.active and self._streak >= _HOLD:
             start = self._ticks - self._streak - CONTEXT
-            self._hold = self._detection(nearest, start, float(confidences[nearest]), _streams(views))
-            yield self._hold
-
-    def _end_hold(self) -> Iterator[Detection]:
-        if hold := self._hold:
-            self._hold, hold.over = None, True
-            yield hold
+            self._active_label = nearest
+            self.active = self._detection(nearest, start, float(confidences[nearest]), _streams(views))
+            yield Started(self.active)
 
     def _detection(self, label: int, start: int, confidence: float, streams: tuple[str, ...]) -> Detection:
         now = self._time
-        return Detection(self._actions[label], label, self._time_of(max(start, 0)), now, now, confidence, streams, now)
+        return Detection(self._actions[label], self._time_of(max(start, 0)), now, now, confidence, streams)
 
     def _time_of(self, tick: int) -> float:
         return self._time - (self._ticks - 1 - tick) / TICK_RATE

@@ -9,19 +9,14 @@ import numpy as np
 
 from actspot.core.errors import ActspotError
 from actspot.features.body_grid import CELLS, CHANNELS
-from actspot.model.file import Model, load_model
+from actspot.model.kinds import TrainedModel
 from actspot.model.takes import KeypointTrack, Take
 from actspot.recognition.neural.networks import Networks
 
 _SHAPE = (CHANNELS, CELLS, CELLS)
 
 
-def networks_of(model: Model) -> Model:
-    """A model of taught actions alone finds people in depth with the shipped network."""
-    return model.trained or load_model()
-
-
-def reader_of(trained: Model) -> str:
+def reader_of(trained: TrainedModel) -> str:
     return hashlib.sha256(trained.graphs.get("edmm", b"")).hexdigest()[:16]
 
 

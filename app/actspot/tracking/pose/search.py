@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
 from actspot.core.records import Color
-from actspot.tracking.pose.landmarker import Roi
+from actspot.tracking.pose.roi import Roi
 
 _THUMBNAIL = 96  # pixels along the longer side
 _CHANGE = 14  # grey levels

@@ -1,17 +1,18 @@
-"""Tracks people's poses in colour: one window and one landmarker for each."""
+"""Tracks people's poses in colour: one window and one estimator for each."""
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
-from pathlib import Path
+from typing import Protocol
 
 import cv2
 import numpy as np
 
 from actspot.core.arrays import Floats
-from actspot.core.records import Color
+from actspot.core.records import Color, Landmarks
 from actspot.core.skeleton import HEAD, HIPS, OTHER_SIDE, SHOULDER_WIDTH, SHOULDERS, TORSO
-from actspot.tracking.pose.landmarker import Landmarker, Landmarks, PoseWeights, Roi, thumbnail
+from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
+from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
 
 _TRIAL_TICKS = 4  # that a candidate gets to prove a person
@@ -29,7 +30,7 @@ _STILL_LEVELS = 7  # the most that any cell of a still window changes
 
 @dataclass(eq=False)
 class _PoseTrack:
-    landmarker: Landmarker
+    estimator: PoseEstimator
     roi: Roi
     last: Landmarks
     number: int = 0  # given once it has proved a person
@@ -41,13 +42,24 @@ class _PoseTrack:
     thumbnail: Color | None = None
 
 
-class PoseTracker:
-    """Call `update` once a tick."""
+class PoseProvider(Protocol):
+    """What the pipeline asks of a pose tracker."""
 
-    def __init__(self, pose_model: Path | None) -> None:
-        self._weights = PoseWeights(pose_model)
-        self._searcher = Landmarker(self._weights, follows=False)
-        self._spare = [Landmarker(self._weights, follows=True)]
+    @property
+    def tracks(self) -> set[int]: ...
+
+    def update(self, image: Color, max_people: int) -> dict[int, Landmarks]: ...
+
+    def close(self) -> None: ...
+
+
+class PoseTracker:
+    """Follows people in colour, each with an estimator of their own. Call `update` once a tick. It owns `backend`."""
+
+    def __init__(self, backend: PoseBackend) -> None:
+        self._backend = backend
+        self._searcher = self._backend.new_estimator(tracking=False)
+        self._spare = [self._backend.new_estimator(tracking=True)]
         self._search = SearchScheduler()
         self._tracks: list[_PoseTrack] = []
         self._numbers = count(1)
@@ -63,7 +75,7 @@ class PoseTracker:
     def update(self, image: Color, max_people: int) -> dict[int, Landmarks]:
         moving = [track for track in self._in_view() if not _holds_still(track, image)]
         each = self._threads.map if len(moving) > 1 else map
-        followed = dict(zip(moving, each(lambda t: t.landmarker.find(image, t.roi), moving), strict=True))
+        followed = dict(zip(moving, each(lambda t: find_pose(t.estimator, image, t.roi), moving), strict=True))
         found = self._search_result()
         for track in self._tracks:
             if track in followed:
@@ -72,7 +84,7 @@ class PoseTracker:
                 self._note(track, self._seek(track, image), image)
         for index, track in reversed(list(enumerate(self._tracks))):
             if index >= max_people or track.unseen_ticks > (_LOST_TICKS if track.number else _TRIAL_TICKS):
-                self._spare.append(self._tracks.pop(index).landmarker)
+                self._spare.append(self._tracks.pop(index).estimator)
         self._admit(found, image, max_people)
         if len(self._in_view()) < max_people:
             self._start_search(image)
@@ -83,9 +95,9 @@ class PoseTracker:
 
     def close(self) -> None:
         self._threads.shutdown()
-        for landmarker in (self._searcher, *self._spare, *(track.landmarker for track in self._tracks)):
-            landmarker.close()
-        self._weights.close()
+        for estimator in (self._searcher, *self._spare, *(track.estimator for track in self._tracks)):
+            estimator.close()
+        self._backend.close()
 
     def _in_view(self) -> list[_PoseTrack]:
         return [track for track in self._tracks if not track.unseen_ticks]
@@ -112,14 +124,14 @@ class PoseTracker:
         """Look for someone who is lost, or still to prove a person."""
         if track.unseen_ticks >= _RETRY_TICKS:
             return None
-        # Until it has locked on, the landmarker would take whoever is plainest in the window.
+        # Until it has locked on, the estimator would take whoever is plainest in the window.
         hidden = [_polygon(other.last) for other in self._in_view()]
-        found = track.landmarker.find(image, track.roi, hidden)
+        found = find_pose(track.estimator, image, track.roi, hidden)
         if found is None or not self._is_own(found, track):
             return None
         if track.proved:
             return found
-        agrees = _agree(found, self._searcher.find(image, track.roi, hidden, mirror=True))
+        agrees = _agree(found, find_pose(self._searcher, image, track.roi, hidden, mirror=True))
         track.proofs, track.doubted = (track.proofs + 1, track.doubted) if agrees else (0, True)
         # Furniture now and then passes once. It never moves, and someone who does not move loses nothing by waiting.
         at_rest = not track.number and self._before is not None and not _is_moving(found, self._before, image)
@@ -135,7 +147,7 @@ class PoseTracker:
     def _start_search(self, image: Color) -> None:
         polygons = [_polygon(track.last) for track in self._present()]
         if roi := self._search.next_roi(image, polygons):
-            self._finding = self._threads.submit(self._searcher.find, image, roi, polygons)
+            self._finding = self._threads.submit(find_pose, self._searcher, image, roi, polygons)
 
     def _search_result(self) -> Landmarks | None:
         finding, self._finding = self._finding, None
@@ -150,8 +162,8 @@ class PoseTracker:
         if track and _distance(found, track.last) < _NEARBY:
             track.roi, track.unseen_ticks = _roi_for(found, image), min(track.unseen_ticks, _RETRY_TICKS - 2)
         elif len(self._tracks) < max_people:
-            landmarker = self._spare.pop() if self._spare else Landmarker(self._weights, follows=True)
-            self._tracks.append(track := _PoseTrack(landmarker, _roi_for(found, image), found))
+            estimator = self._spare.pop() if self._spare else self._backend.new_estimator(tracking=True)
+            self._tracks.append(track := _PoseTrack(estimator, _roi_for(found, image), found))
         else:
             return
         self._note(track, self._seek(track, image), image)
@@ -169,7 +181,7 @@ def _agree(found: Landmarks, in_mirror: Landmarks | None) -> bool:
 
 def _holds_still(track: _PoseTrack, image: Color) -> bool:
     """An image that has not changed needs no new pose, and a new one would only jitter."""
-    now = thumbnail(image, track.roi)
+    now = track.roi.thumbnail(image)
     if track.thumbnail is None or cv2.absdiff(now, track.thumbnail).max() > _STILL_LEVELS:
         track.thumbnail, track.still_ticks = now, 0
     track.still_ticks += 1
@@ -180,7 +192,7 @@ def _is_moving(body: Landmarks, before: Color, now: Color) -> bool:
     low, high = body.pixels[body.visible].min(0), body.pixels[body.visible].max(0)
     x, y = map(float, (low + high) / 2)
     box = Roi(x, y, max(float((high - low).max()), 8))
-    return bool((cv2.absdiff(thumbnail(before, box), thumbnail(now, box)) > _STIR_LEVELS).mean() > _STIR_SHARE)
+    return bool((cv2.absdiff(box.thumbnail(before), box.thumbnail(now)) > _STIR_LEVELS).mean() > _STIR_SHARE)
 
 
 def _pixels_a_metre(landmarks: Landmarks) -> float:
@@ -221,6 +233,6 @@ def _roi_for(landmarks: Landmarks, image: Color) -> Roi:
 
 
 def _smoothed(roi: Roi, wanted: Roi) -> Roi:
-    """The landmarker follows a person within its window, so the window must not jump, and is best left still."""
+    """The estimator follows a person within its window, so the window must not jump, and is best left still."""
     gap, slack = np.subtract(wanted, roi), _SLACK * roi.side * np.array([1, 1, 2])
     return Roi(*map(float, roi + (gap - np.clip(gap, -slack, slack)) * (0.6, 0.4, 0.15)))

@@ -20,10 +20,11 @@ from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.safe_files import write_whole
 from actspot.features.edmm import Images
 from actspot.features.motion_image import refilmed
-from actspot.model.file import Model, load_model
+from actspot.model.file import shipped_model
+from actspot.model.kinds import TrainedModel
 from actspot.model.take_encoding import decode_take, encode_take
 from actspot.model.takes import Take
-from actspot.pipeline.loop import TickClock
+from actspot.pipeline.clock import TickClock
 from actspot.recognition.neural.networks import Networks
 from actspot.recognition.taught.grids import reader_of
 from actspot.sources.base import Source
@@ -56,7 +57,7 @@ def measured(subjects: Mapping[LabelledClip, int], folder: Path, reading: ReadOp
     by_recording: dict[Path, list[LabelledClip]] = defaultdict(list)
     for example in subjects:
         by_recording[example.recording].append(example)
-    samples, shipped = [], load_model()
+    samples, shipped = [], shipped_model()
     with logging_redirect_tqdm([log]):
         for path, examples in tqdm(by_recording.items(), "measuring", leave=False, disable=None):
             takes = _takes(examples, reading, shipped)
@@ -76,7 +77,7 @@ def actions_of(samples: Sequence[Sample]) -> tuple[Action, ...]:
     return tuple(make_taught_action(name, own[:_TAKES_A_PROTOTYPE]).action for name, own in takes.items() if own)
 
 
-def _takes(examples: Sequence[LabelledClip], reading: ReadOptions, shipped: Model) -> list[Take | None]:
+def _takes(examples: Sequence[LabelledClip], reading: ReadOptions, shipped: TrainedModel) -> list[Take | None]:
     """Of one recording. They always come through the cache, so that its rounding cannot change a result."""
     path = examples[0].recording
     spans = [(example.start, example.end) for example in examples]
@@ -106,7 +107,7 @@ def _frames(example: LabelledClip, reading: ReadOptions) -> Images:
 
 
 def _silhouettes(source: Source) -> Iterator[tuple[int, Floats]]:
-    tracker, clock = SilhouetteTracker(Networks(load_model()).person_score), TickClock()
+    tracker, clock = SilhouetteTracker(Networks(shipped_model()).person_score), TickClock()
     for frame in source.frames():
         if frame.depth is not None and frame.intrinsics and clock.due(frame.time):
             for silhouette in tracker.update(frame.depth, frame.intrinsics, frame.up, PipelineOptions().people):

@@ -5,21 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from actspot.core.actions import Action
-from actspot.model.file import Classifier, Model, load_model
+from actspot.model.file import shipped_model
+from actspot.model.kinds import PaperModel
 from actspot.model.takes import MAX_TAKE_SECONDS
 from actspot.training.prototypes import describe_actions
 from actspot.training.samples import ClipSet
 from actspot.training.synthesis.library import standardised
 
-_THRESHOLD = 0.5  # more likely than all the other actions together
 _USUAL_SECONDS = 4.0  # where no skeleton says how long the clips last
 
 
-def classifier_model(method: str, graph: bytes, training: ClipSet) -> Model:
+def classifier_model(method: str, graph: bytes, training: ClipSet) -> PaperModel:
     seconds = [sample.clip.duration for sample in training.samples if sample.clip]
     seconds += [sample.take.seconds for sample in training.samples if sample.take]
     longest = round(min(float(np.percentile(seconds or [_USUAL_SECONDS], 98)), MAX_TAKE_SECONDS), 1)
-    return Model(method, _actions(training), {}, _THRESHOLD, {}, classifier=Classifier(method, graph, longest))
+    return PaperModel(method, _actions(training), method, graph, longest)
 
 
 def _actions(training: ClipSet) -> tuple[Action, ...]:
@@ -28,7 +28,7 @@ def _actions(training: ClipSet) -> tuple[Action, ...]:
     clips = [standardised(sample.clip) for sample in training.samples if sample.clip]
     with_clips = replace(catalogue, names=tuple({clip.action for clip in clips if clip.action}))
     known = {action.name: action for action in (*training.actions, *describe_actions(clips, with_clips))}
-    still = load_model().actions[0].prototype[[0, 0]]
+    still = shipped_model().actions[0].prototype[[0, 0]]
     return tuple(
         known.get(name) or Action(name, name in catalogue.cyclic, name in catalogue.needs_legs, (), still)
         for name in catalogue.names

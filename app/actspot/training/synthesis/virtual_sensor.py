@@ -11,8 +11,8 @@ from actspot.core.arrays import Floats
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, HIPS, KNEES
 from actspot.features.body_grid import BodyGrid
+from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import EdmmRunner
-from actspot.recognition.neural.scorer import KeypointSequence
 from actspot.simulation.depth_camera import Cuboid, draw_cuboids, draw_spheres, measure
 from actspot.simulation.figure import BodyShape, Figure
 from actspot.simulation.geometry import VirtualCamera, X, Y, Z, rotation, sample

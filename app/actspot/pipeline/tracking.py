@@ -1,0 +1,99 @@
+"""The pipeline's first half: who is in a frame, with their silhouette and their pose."""
+
+import logging
+from collections.abc import Callable, Collection
+from typing import NamedTuple
+
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.core.options import PipelineOptions
+from actspot.core.records import Frame, Landmarks
+from actspot.core.skeleton import SHOULDERS
+from actspot.pipeline.clock import TickClock
+from actspot.pipeline.people import color_focal
+from actspot.sources.base import SourceInfo
+from actspot.tracking.association import TrackAssociator
+from actspot.tracking.depth.tracker import Silhouette, SilhouetteTracker
+from actspot.tracking.pose.backend import pose_backend
+from actspot.tracking.pose.tracker import PoseProvider, PoseTracker
+
+_STREAM_LOST = 2 * TICK_RATE  # ticks without a stream's measurements, after which its people have left
+
+log = logging.getLogger("actspot")
+
+
+class Measurement(NamedTuple):
+    """What each stream saw of one person in one frame. Both are None while they are being waited for."""
+
+    silhouette: Silhouette | None = None
+    landmarks: Landmarks | None = None
+
+
+class FrameSampler:
+    """Picks each stream's first image of each tick, and decodes it. All others stay undecoded."""
+
+    def __init__(self, depth: bool, color: bool) -> None:
+        self._depth, self._color = depth, color
+        self.depth_clock, self.color_clock = TickClock(), TickClock()
+
+    def decode(self, frame: Frame) -> tuple[bool, bool]:
+        """Whether this frame's depth and colour are to be measured."""
+        depth = bool(self._depth and frame.load_depth and self.depth_clock.due(frame.time)) and frame.depth is not None
+        color = bool(self._color and frame.load_color and self.color_clock.due(frame.time)) and frame.color is not None
+        return depth, color
+
+
+class ImageTracker:
+    """Tracks people in depth and in colour, and gives each one id whichever streams see them."""
+
+    def __init__(
+        self,
+        info: SourceInfo,
+        streams: Collection[str],
+        options: PipelineOptions,
+        person_score: Callable[[Floats], float],
+        poses: PoseProvider | None = None,
+    ) -> None:
+        self._color, self._has_depth = info.color, "depth" in streams
+        if "pose" in streams and not poses:
+            backend = pose_backend(options.pose_model)
+            if self._has_depth and not backend.installed:
+                log.warning("%s has no build for this machine, so only depth is used.", backend.name)
+            else:
+                poses = PoseTracker(backend)
+        self._poses, self.silhouettes = poses, SilhouetteTracker(person_score)
+        self._associator, self._sampler = TrackAssociator(), self.new_sampler()
+
+    def new_sampler(self) -> FrameSampler:
+        """One that picks the same images as this tracker, so that the capture thread can decode them ahead."""
+        return FrameSampler(self._has_depth, bool(self._poses))
+
+    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+        """Everyone present, by id. None if there is nothing to do for this frame."""
+        has_depth, has_color = self._sampler.decode(frame)
+        if not (has_depth or has_color or is_new_tick):
+            return None
+        silhouettes: dict[int, Silhouette] = {}
+        landmarks: dict[int, Landmarks] = {}
+        if has_depth and frame.depth is not None and frame.intrinsics:
+            found = self.silhouettes.update(frame.depth, frame.intrinsics, frame.up, max_people)
+            silhouettes = {silhouette.track: silhouette for silhouette in found}
+        if has_color and frame.color is not None and self._poses:
+            landmarks = self._poses.update(frame.color, max_people)
+        pairs = self._associator.update(
+            self.silhouettes.tracks if self._sampler.depth_clock.tick > tick - _STREAM_LOST else set(),
+            self._poses.tracks if self._poses and self._sampler.color_clock.tick > tick - _STREAM_LOST else set(),
+            {track: float(s.centre[0] / max(-s.centre[2], 0.3)) for track, s in silhouettes.items()},
+            {track: self._bearing(marks) for track, marks in landmarks.items()},
+        )
+        return {p.id: Measurement(silhouettes.get(p.silhouette or 0), landmarks.get(p.pose or 0)) for p in pairs}
+
+    def close(self) -> None:
+        if self._poses:
+            self._poses.close()
+            self._poses = None
+
+    def _bearing(self, landmarks: Landmarks) -> float:
+        assert self._color
+        offset = float(landmarks.pixels[SHOULDERS, 0].mean()) - self._color.width / 2
+        return offset / color_focal(self._color, self.silhouettes.scene)

@@ -1,0 +1,57 @@
+"""Square regions of interest in a colour image, and the pose that an estimator finds in one."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from actspot.core.arrays import Floats
+from actspot.core.records import Color, Landmarks
+from actspot.core.skeleton import MIN_VISIBILITY
+from actspot.tracking.pose.backend import PoseEstimator
+
+_CROP = 384  # pixels: MediaPipe's networks take 224 and 256, of a part of this
+_MARGIN = 0.01  # of the image
+
+
+class Roi(NamedTuple):
+    """A square in pixels, which may reach outside the image."""
+
+    x: float
+    y: float
+    side: float
+
+    @classmethod
+    def covering(cls, image: Color) -> "Roi":
+        height, width = image.shape[:2]
+        return cls(width / 2, height / 2, max(width, height))
+
+    @property
+    def corner(self) -> Floats:
+        return np.array([self.x, self.y], np.float32) - self.side / 2
+
+    def crop(self, image: Color, size: int) -> Color:
+        transform = np.c_[np.eye(2), -self.corner] * (size / self.side)
+        return np.asarray(cv2.warpAffine(image, transform, (size, size)), np.uint8)
+
+    def thumbnail(self, image: Color) -> Color:
+        """Small enough to average out a camera's noise, and large enough to show a hand."""
+        return np.asarray(cv2.resize(self.crop(image, 192), (64, 64), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def find_pose(
+    estimator: PoseEstimator, image: Color, roi: Roi, hidden: Iterable[Floats] = (), *, mirror: bool = False
+) -> Landmarks | None:
+    """The person in the region, once the `hidden` polygons are painted over, or in its mirror image."""
+    crop, corner, zoom = roi.crop(image, _CROP), roi.corner, _CROP / roi.side
+    for polygon in hidden:
+        cv2.fillConvexPoly(crop, np.rint((polygon - corner) * zoom).astype(np.int32), (110, 110, 110))
+    marks = estimator.estimate(np.asarray(cv2.flip(crop, 1), np.uint8) if mirror else crop)
+    if marks is None:
+        return None
+    if mirror:
+        marks[:, 0] = 1 - marks[:, 0]
+    pixels = (corner + marks[:, :2] * roi.side).astype(np.float32)
+    inside = (np.abs(pixels / image.shape[1::-1] - 0.5) < 0.5 + _MARGIN).all(1)
+    return Landmarks(pixels, inside & (marks[:, 2] > MIN_VISIBILITY))

@@ -1,0 +1,107 @@
+"""The pose tracker, on a backend that finds coloured bars."""
+
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from actspot.core.skeleton import HEAD
+from actspot.tracking.pose.backend import PoseBackend
+from actspot.tracking.pose.tracker import PoseTracker
+
+RED, GREEN, BLUE = range(3)  # blue is furniture
+WIDTH, HEIGHT = 50, 200
+# Where each joint is in a bar.
+ACROSS = np.array([0.5, 0.9, 0.1, 1, 0, 1, 0, 0.75, 0.25, 0.75, 0.25, 0.75, 0.25])
+DOWN = np.array([0.06, 0.18, 0.18, 0.35, 0.35, 0.52, 0.52, 0.5, 0.5, 0.74, 0.74, 0.97, 0.97])
+
+
+class BarBackend(PoseBackend):
+    name = "bars"
+
+    def __init__(self):
+        self.calls = self.open_estimators = 0
+        self.closed = False
+
+    def new_estimator(self, *, tracking):
+        self.open_estimators += 1
+        return BarEstimator(self, tracking)
+
+    def close(self):
+        self.closed = True
+
+
+class BarEstimator:
+    """Like MediaPipe, it keeps to whom it found last, and sees a different skeleton in furniture each time."""
+
+    def __init__(self, backend, tracking):
+        self.backend, self.tracking, self.last = backend, tracking, None
+        self.rng = np.random.default_rng(backend.open_estimators)
+
+    def estimate(self, crop):
+        self.backend.calls += 1
+        areas = (crop > 200).sum((0, 1))
+        channel = self.last if self.last is not None and areas[self.last] else int(areas.argmax())
+        self.last = channel if self.tracking and areas[channel] else None
+        if areas[channel] < 100:
+            return None
+        rows, columns = np.nonzero(crop[..., channel] > 200)
+        down = self.rng.permutation(DOWN) if channel == BLUE else DOWN
+        points = np.c_[columns.min() + ACROSS * np.ptp(columns), rows.min() + down * np.ptp(rows)] / len(crop)
+        return np.c_[points, np.ones(13)]
+
+    def close(self):
+        self.backend.open_estimators -= 1
+
+
+def scene(lefts):
+    image = np.zeros((360, 640, 3), np.uint8)
+    for channel, left in lefts.items():
+        image[80 : 80 + HEIGHT, left : left + WIDTH, channel] = 255
+    return image
+
+
+@pytest.fixture
+def backend():
+    return BarBackend()
+
+
+@pytest.fixture
+def heads(backend):
+    """Runs the tracker on scenes. Gives the x of each track's head at each tick."""
+    with closing(PoseTracker(backend)) as tracker:
+        yield lambda scenes, max_people=4: [
+            {track: round(float(pose.pixels[HEAD, 0])) for track, pose in tracker.update(scene(s), max_people).items()}
+            for s in scenes
+        ]
+    assert (backend.open_estimators, backend.closed) == (0, True)
+
+
+def test_someone_who_walks_across_is_followed_under_one_number(heads):
+    found = heads({RED: left} for left in range(40, 520, 12))
+    assert found[4:] == [{1: pytest.approx(left + WIDTH / 2, abs=3)} for left in range(88, 520, 12)]
+
+
+def test_two_people_get_a_number_each(heads):
+    *_, last = heads({RED: 100 + tick, GREEN: 480 - tick} for tick in range(30))
+    assert sorted(last.values()) == pytest.approx([154, 476], abs=3)
+
+
+def test_no_more_people_are_tracked_than_asked_for(heads):
+    assert max(map(len, heads(({RED: 100 + tick, GREEN: 480 - tick} for tick in range(30)), max_people=1))) == 1
+
+
+def test_someone_hidden_for_a_moment_keeps_their_number(heads):
+    found = heads([{RED: 200}] * 8 + [{}] * 3 + [{RED: 210}] * 8)
+    assert (list(found[7]), found[10], list(found[-1])) == ([1], {}, [1])
+
+
+def test_furniture_is_nobody(heads):
+    assert not any(heads([{BLUE: 300}] * 40))
+
+
+def test_a_still_person_stays_in_view_and_costs_no_estimates(heads, backend):
+    heads([{RED: 300}] * 40)
+    before = backend.calls
+    assert all(heads([{RED: 300}] * 30))
+    assert backend.calls == before
