@@ -5,11 +5,12 @@ import os
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from actspot.api import detect, open, watch
+    from actspot.api import detect, open, stream, watch
     from actspot.core.errors import ActspotError
     from actspot.core.records import Box, Event, Frame, Message
     from actspot.events.files import read_events, write_events
     from actspot.features.edmm import dmm, edmm
+    from actspot.triggers.stream import Measurement, TrackedBody
 
 # ONNX Runtime starts an uploader of usage data as it is imported, which its disable_telemetry_events() does not stop.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -19,19 +20,23 @@ __all__ = [
     "Box",
     "Event",
     "Frame",
+    "Measurement",
     "Message",
+    "TrackedBody",
     "detect",
     "dmm",
     "edmm",
     "open",
     "read_events",
+    "stream",
     "watch",
     "write_events",
 ]
 
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
-    "api": ("detect", "open", "watch"),
+    "api": ("detect", "open", "stream", "watch"),
+    "triggers.stream": ("Measurement", "TrackedBody"),
     "core.errors": ("ActspotError",),
     "features.edmm": ("dmm", "edmm"),
     "events.files": ("read_events", "write_events"),

@@ -6,10 +6,11 @@ from contextlib import closing
 from typing import TypedDict, Unpack
 
 from actspot.core.options import PipelineOptions, SourceOptions
-from actspot.core.records import Event, Message
+from actspot.core.records import Event, FrameResult, Message
 from actspot.model.file import load_model
 from actspot.sources.base import Source
 from actspot.sources.opening import open_source
+from actspot.triggers.stream import BodyStream, Measurement
 
 PathOrName = str | os.PathLike[str]
 
@@ -49,6 +50,23 @@ def detect(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Event, 
 
 def watch(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Message, None, None]:
     """News of `source` as early as it is known: people entering and leaving, events detected and ended."""
+    with closing(_results(source, options)) as results:
+        yield from (message for result, _ in results for message in result.messages)
+
+
+def stream(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Measurement, None, None]:
+    """Everyone in view of `source`, 15 times a second: their joints, position, posture and scores.
+
+    >>> for measurement in actspot.stream("webcam"):
+    ...     print([body.joints["right_wrist"] for body in measurement.people])
+    """
+    bodies = BodyStream()
+    with closing(_results(source, options)) as results:
+        yield from filter(None, (bodies.measure(result, actions) for result, actions in results))
+
+
+def _results(source: PathOrName, options: Keywords) -> Generator[tuple[FrameResult, list[str]], None, None]:
+    """Each with the names of the model's actions."""
     from actspot.pipeline.loop import Pipeline  # slow to import, and `open` has no need of it
 
     _check_keywords(options, Keywords.__optional_keys__)
@@ -59,8 +77,8 @@ def watch(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Message,
         Pipeline(opened.info, model, pipeline_options) as pipeline,
         closing(pipeline.run(opened)) as results,
     ):
-        for result in results:
-            yield from result.messages
+        actions = [action.name for action in model.actions]
+        yield from ((result, actions) for result in results)
 
 
 def _check_keywords(given: Iterable[str], known: frozenset[str]) -> None:

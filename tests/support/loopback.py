@@ -8,7 +8,7 @@ import time
 from contextlib import contextmanager
 
 import pytest
-from pythonosc.osc_message import OscMessage
+from pythonosc.osc_packet import OscPacket
 
 
 def free_port(kind=socket.SOCK_STREAM):
@@ -32,10 +32,22 @@ class OscListener(socket.socket):
         self.bind(("127.0.0.1", 0))
         self.settimeout(60)
         self.port = self.getsockname()[1]
+        self.datagrams, self._unread = [], []
 
     def next(self):
-        message = OscMessage(self.recv(4096))
+        """The address and arguments of the next message, in a bundle or alone."""
+        if not self._unread:
+            self.datagrams.append(self.recv(65536))
+            self._unread = [timed.message for timed in OscPacket(self.datagrams[-1]).messages]
+        message = self._unread.pop(0)
         return message.address, *message.params
+
+    def until(self, address):
+        """The last arguments for each address, up to and with the next message to `address`."""
+        values = {}
+        while address not in values:
+            last, *values[last] = self.next()
+        return values
 
 
 @contextmanager

@@ -49,6 +49,7 @@ class JobRunner:
     def __init__(self, job: DetectionJob, cancel: threading.Event) -> None:
         self.outcome = JobResult(job.name)
         self.info: SourceInfo | None = None
+        self.actions: list[str] = []
         self._job, self._cancel = job, cancel
 
     @property
@@ -73,10 +74,11 @@ class JobRunner:
         job, outcome = self._job, self.outcome
         with ExitStack() as stack:
             model = load_model(job.options.model)
+            self.actions = [action.name for action in model.actions]
             source = stack.enter_context(open_source(job.source, job.source_options))
             info = self.info = replace(source.info, name=job.name)
             pipeline = stack.enter_context(Pipeline(info, model, job.options))
-            files = [stack.enter_context(file) for file in self._files(info, [each.name for each in model.actions])]
+            files = [stack.enter_context(file) for file in self._files(info, self.actions)]
             anybody = False
             for result in stack.enter_context(closing(pipeline.run(source, self._cancel))):
                 outcome.seconds = result.frame.time

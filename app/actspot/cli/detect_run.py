@@ -62,7 +62,7 @@ def _run_one(
                 if plan.triggers.enabled:  # a recording then plays at its own speed, so that each comes on time
                     began = min(began, time.monotonic() + LONGEST_WAIT - result.frame.time)
                     _wait_until(began + result.frame.time, cancel)
-            triggers.publish(result)
+            triggers.publish(result, run.actions)
             for event in ended_events(result):
                 with progress.aside():
                     plan.destination.add(event)

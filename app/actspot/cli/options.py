@@ -46,8 +46,14 @@ def pipeline_options_from(args: argparse.Namespace) -> "PipelineOptions":
 
 def add_trigger_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("live triggers (all off by default)").add_argument
-    add("--osc", metavar="[HOST:]PORT", help="send OSC messages to this UDP port")
-    add("--websocket", metavar="[HOST:]PORT", help="serve a JSON feed, to this machine only unless HOST says otherwise")
+    add("--osc", action="append", metavar="[HOST:]PORT", help="send OSC messages to this UDP port; may be repeated")
+    add(
+        "--websocket",
+        action="append",
+        metavar="[HOST:]PORT",
+        help="serve a JSON feed, to this machine only unless HOST says otherwise",
+    )
+    add("--stream", action="store_true", help="also send each person's joints and scores, 15 times a second")
     add("--allow-origin", action="append", metavar="URL", help="let this site's pages read the feed; may be repeated")
     add("--key", action="append", type=_binding, metavar="ACTION=KEY", help="such as swipe_left=right; may be repeated")
 
@@ -55,7 +61,8 @@ def add_trigger_options(parser: argparse.ArgumentParser) -> None:
 def trigger_settings_from(args: argparse.Namespace) -> "TriggerSettings":
     from actspot.triggers.dispatch import TriggerSettings
 
-    triggers = TriggerSettings(args.osc, args.websocket, tuple(args.allow_origin or ()), dict(args.key or ()))
+    osc, websocket = (", ".join(addresses or ()) or None for addresses in (args.osc, args.websocket))
+    triggers = TriggerSettings(osc, websocket, tuple(args.allow_origin or ()), dict(args.key or ()), args.stream)
     triggers.check()
     return triggers
 

@@ -6,6 +6,7 @@ from typing import Literal
 from actspot.core.arrays import Floats
 
 TICK_RATE = 15  # people are measured and scored this many times a second, whatever the source's rate
+POSTURES = ("standing", "sitting", "lying")
 
 
 GameUse = Literal["yes", "if_chosen", "never"]

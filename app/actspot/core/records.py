@@ -96,6 +96,7 @@ class Person:
     distance: float | None = None  # metres from the camera, where there is depth
     attended: bool = True  # False outside the interaction zone, or behind the nearest person: no events then
     body: Body | None = None
+    posture: str | None = None  # one of `actions.POSTURES`, where it can be told
 
 
 @dataclass(frozen=True)

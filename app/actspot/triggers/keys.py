@@ -7,6 +7,7 @@ from typing import Protocol
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Message
+from actspot.triggers.packets import Packet
 
 # Our names, which are pynput's, and X11's for the same keys.
 MODIFIERS = {"ctrl": "Control_L", "shift": "Shift_L", "alt": "Alt_L", "cmd": "Super_L"}
@@ -58,8 +59,9 @@ class KeyPresser:
         self._chords = {action: parse_chord(text) for action, text in keys.items()}
         self._keyboard = _open_keyboard(list(self._chords.values()))
 
-    def deliver(self, message: Message) -> None:
-        if message.kind == "detected" and message.event and (chord := self._chords.get(message.event.action)):
+    def deliver(self, packet: Packet) -> None:
+        event = packet.event if isinstance(packet, Message) and packet.kind == "detected" else None
+        if event and (chord := self._chords.get(event.action)):
             self._keyboard.press(chord)
 
     def close(self) -> None:

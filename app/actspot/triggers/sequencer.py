@@ -44,6 +44,10 @@ class MessageSequencer:
         messages = tuple(message for person in list(self._people) for message in self._leave(person, self._time))
         return FrameResult(Frame(self._time), (), messages, True)
 
+    def person_id(self, person: int) -> int:
+        """The id that receivers know one of the run's people by, or 0 if they have left."""
+        return self._people.get(person, 0)
+
     def _sequence(self, message: Message) -> Iterator[Message]:
         time, event = message.time + self._offset, message.event
         if message.kind == "entered":

@@ -8,8 +8,12 @@ import os
 import re
 import socket
 import threading
+from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import asdict
 from http import HTTPStatus
+from importlib.resources import files
+from typing import Any
 
 from websockets.asyncio.server import Server, ServerConnection, broadcast, serve
 from websockets.exceptions import ConnectionClosed
@@ -17,7 +21,9 @@ from websockets.http11 import Request, Response
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Message
-from actspot.events.fields import message_fields
+from actspot.events.fields import message_fields, rounded
+from actspot.triggers.packets import GameState, Heartbeat, Packet
+from actspot.triggers.stream import Measurement, TrackedBody
 
 CLOSE_SECONDS = 1.0
 _THIS_MACHINE = re.compile(r"https?://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?")
@@ -31,8 +37,17 @@ class WebSocketFeed:
 
     name = "The WebSocket feed"
 
-    def __init__(self, host: str, port: int, origins: set[str]) -> None:
-        self._origins = origins
+    def __init__(
+        self,
+        host: str,
+        port: int,
+        origins: set[str],
+        sample_page: bool = False,
+        on_text: Callable[[str], object] | None = None,
+    ) -> None:
+        """With `sample_page`, a browser that opens the address gets hand.html. `on_text` gets what clients send."""
+        self._origins, self._sample_page, self._on_text = origins, sample_page, on_text
+        self._game: str | None = None  # for clients that connect later
         machine = socket.gethostname().lower()
         self._own_names = {host.lower(), machine, machine.removesuffix(".local") + ".local"}
         self._last_refused = ""
@@ -49,12 +64,18 @@ class WebSocketFeed:
             reason = os.strerror(number) if number > 0 else error
             raise ActspotError(f"Cannot serve the feed on {host}:{port}: {reason}. Choose another port.") from error
 
-    def deliver(self, message: Message) -> None:
-        self._loop.call_soon_threadsafe(broadcast, self._clients, json.dumps(message_fields(message)))
+    def deliver(self, packet: Packet) -> None:
+        self._loop.call_soon_threadsafe(self._broadcast, packet, json.dumps(packet_fields(packet)))
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._disconnect(), self._loop).result()
         self._stop()
+
+    def _broadcast(self, packet: Packet, text: str) -> None:
+        self._game = text if isinstance(packet, GameState) else self._game
+        # A client that is behind skips measurements, so that its lag cannot grow.
+        skippable = isinstance(packet, Measurement)
+        broadcast((c for c in self._clients if not (skippable and c.transport.get_write_buffer_size())), text)
 
     def _run(self) -> None:
         with self._runner:
@@ -69,13 +90,13 @@ class WebSocketFeed:
             self._serve_client,
             host,
             port,
-            process_request=self._check_origin,
+            process_request=self._check_request,
             compression=None,
             max_size=4096,
             logger=_silent,
         )
 
-    def _check_origin(self, client: ServerConnection, request: Request) -> Response | None:
+    def _check_request(self, client: ServerConnection, request: Request) -> Response | None:
         """Any page in the user's browser can reach this port. Browsers name the page's origin; most programs none."""
         for origin in request.headers.get_all("Origin"):
             if not (
@@ -85,10 +106,16 @@ class WebSocketFeed:
                     log.warning("Refused the feed to a page from %r. If it is yours, allow that origin.", origin[:200])
                 self._last_refused = origin
                 return client.respond(HTTPStatus.FORBIDDEN, "This origin is not allowed. See --allow-origin.\n")
+        if self._sample_page and request.path == "/" and "Upgrade" not in request.headers:
+            page = (files(__package__) / "hand.html").read_text("utf-8").replace("127.0.0.1:8765", "${location.host}")
+            response = client.respond(HTTPStatus.OK, page)
+            del response.headers["Content-Type"]
+            response.headers["Content-Type"] = "text/html; charset=utf-8"
+            return response
         return None
 
     def _is_own(self, origin: str, request: Request) -> bool:
-        """Some programs give the feed's own address as their origin. No page is served from there.
+        """Some programs give the feed's own address as their origin. No stranger's page comes from there.
 
         A stranger's domain name does not count, since they can point it at this machine after their page has loaded.
         """
@@ -102,10 +129,13 @@ class WebSocketFeed:
 
     async def _serve_client(self, client: ServerConnection) -> None:
         self._clients.add(client)
+        if self._game:
+            broadcast([client], self._game)
         try:
             with suppress(ConnectionClosed):
-                async for _ in client:  # the feed goes one way
-                    pass
+                async for text in client:
+                    if self._on_text and isinstance(text, str):
+                        self._on_text(text)
         finally:
             self._clients.discard(client)
 
@@ -116,3 +146,25 @@ class WebSocketFeed:
         except TimeoutError:
             for client in list(self._clients):
                 client.transport.abort()
+
+
+def packet_fields(packet: Packet) -> dict[str, Any]:
+    """Every object has a kind, a time and a person, which is 0 where it is about nobody in particular."""
+    if isinstance(packet, Message):
+        return message_fields(packet)
+    if isinstance(packet, Measurement):
+        kind, fields = "bodies", {"count": len(packet.people), "people": list(map(_body_fields, packet.people))}
+    else:
+        kind, fields = "heartbeat" if isinstance(packet, Heartbeat) else "game", asdict(packet)
+    return {"kind": kind} | fields | {"time": rounded(packet.time), "person": 0}
+
+
+def _body_fields(body: TrackedBody) -> dict[str, Any]:
+    return vars(body) | {
+        "box": list(map(rounded, body.box)),
+        "joints": {name: {"x": rounded(x), "y": rounded(y), "visible": v} for name, (x, y, v) in body.joints.items()},
+        "metres": body.metres and {name: list(map(rounded, point)) for name, point in body.metres.items()},
+        "floor": body.floor and list(map(rounded, body.floor)),
+        "distance": body.distance and rounded(body.distance),
+        "scores": {action: rounded(score) for action, score in body.scores.items()},
+    }

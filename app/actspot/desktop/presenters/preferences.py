@@ -36,6 +36,7 @@ class Preferences:
     websocket: str = ""
     origins: tuple[str, ...] = ()
     keys: dict[str, str] = field(default_factory=dict)
+    stream: bool = False
     theme: str = "system"
     view: str = "both"
     mirror_cameras: bool = True
@@ -60,7 +61,7 @@ class Preferences:
 
     @property
     def triggers(self) -> TriggerSettings:
-        return TriggerSettings(self.osc or None, self.websocket or None, self.origins, self.keys)
+        return TriggerSettings(self.osc or None, self.websocket or None, self.origins, self.keys, self.stream)
 
     @property
     def recordings(self) -> Path:

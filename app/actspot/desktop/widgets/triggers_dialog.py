@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
@@ -28,14 +29,16 @@ class TriggersDialog(QDialog):
     def __init__(self, parent: QWidget, settings: TriggerSettings, actions: Iterable[str], on: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle("Live triggers")
-        self.osc = QLineEdit(settings.osc or "", placeholderText="PORT or HOST:PORT, such as 9000")
+        self.osc = QLineEdit(settings.osc or "", placeholderText="PORT or HOST:PORT; commas between several")
         self.websocket = QLineEdit(settings.websocket or "", placeholderText="PORT, for this machine only")
         self.origins = QLineEdit(" ".join(settings.origins), placeholderText="Sites whose pages may read the feed")
+        self.stream = QCheckBox("&Stream each person's joints and scores too", checked=settings.stream)
         self.osc.setAccessibleName("OSC address")
         form = QFormLayout()
         form.addRow("Send &OSC to", self.osc)
         form.addRow("&WebSocket feed on", self.websocket)
         form.addRow("&Allowed origins", self.origins)
+        form.addRow("", self.stream)
 
         self.names = sorted({*actions, *settings.keys})
         self.keys = QTableWidget(len(self.names), 2)
@@ -70,7 +73,8 @@ class TriggersDialog(QDialog):
     def settings(self) -> TriggerSettings:
         keys = {name: key for name, cell in self._key_cells.items() if (key := cell.text().strip())}
         origins = tuple(self.origins.text().replace(",", " ").split())
-        return TriggerSettings(self.osc.text().strip() or None, self.websocket.text().strip() or None, origins, keys)
+        osc, websocket = (field.text().strip() or None for field in (self.osc, self.websocket))
+        return TriggerSettings(osc, websocket, origins, keys, self.stream.isChecked())
 
     def accept(self) -> None:
         self.osc.setFocus()  # which commits a key that is still being typed
