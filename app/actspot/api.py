@@ -20,6 +20,8 @@ class SourceKeywords(TypedDict, total=False):
 
     mirrored: bool
     rotate: int
+    fps: float | None
+    speed: float
 
 
 class Keywords(SourceKeywords, total=False):

@@ -29,6 +29,14 @@ def test_the_frame_rate_does_not_matter(fps, depth):
     assert actions(performing(*ROUTINE), fps=fps, depth=depth, poses=None if depth else KnownPoses()) == list(ROUTINE)
 
 
+def test_slow_motion_gives_the_same_events_at_the_times_of_its_frames():
+    normal, slow = (events(performing(*ROUTINE), depth=False, poses=KnownPoses(), speed=speed) for speed in (1, 0.25))
+    assert [(each.action, each.start, each.end) for each in slow] == [
+        (e.action, 4 * e.start, 4 * e.end) for e in normal
+    ]
+    assert len(slow) == len(ROUTINE)
+
+
 def test_people_are_measured_fifteen_times_a_second():
     assert sum(result.fresh for result in results(standing(2), fps=60)) in (30, 31)
 

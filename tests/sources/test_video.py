@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.sources.opening import open_source
 from actspot.sources.video import clock
 from support.images import color_number, red_corner, warnings_in, write_video
@@ -138,3 +139,37 @@ def test_tags_that_are_not_utf8_do_no_harm(tmp_path, name):
     path.write_bytes(path.read_bytes().replace(b"caf??", b"caf\xe9\xff"))
     with open_source(path) as source:
         assert len(list(source)) == 24
+
+
+def test_a_browsers_webm_is_whole_unless_it_is_cut(tmp_path, caplog):
+    path = write_video(tmp_path / "a.webm", codec="libvpx", options={"live": "1"})
+    with open_source(path) as source:
+        assert (len(list(source)), source.info.duration) == (24, pytest.approx(2.4))
+    assert not warnings_in(caplog)
+    path.write_bytes(path.read_bytes()[:-5])
+    open_source(path).close()
+    assert ["cut short" in text for text in warnings_in(caplog)] == [True]
+
+
+def test_a_bare_stream_without_a_rate_gets_a_notice(tmp_path, caplog):
+    path = write_video(tmp_path / "a.mjpeg", codec="mjpeg", prepare=full_range)
+    open_source(path).close()
+    assert ["25 is assumed" in text and "--fps" in text for text in warnings_in(caplog)] == [True]
+
+
+def full_range(stream):
+    stream.codec_context.pix_fmt = "yuvj420p"
+
+
+@pytest.mark.parametrize(("name", "codec", "prepare"), [("a.h264", "libx264", None), ("a.mjpeg", "mjpeg", full_range)])
+def test_a_bare_stream_takes_the_rate_that_is_given(tmp_path, name, codec, prepare, caplog):
+    with open_source(write_video(tmp_path / name, codec=codec, prepare=prepare), SourceOptions(fps=8)) as source:
+        assert [frame.time for frame in source] == pytest.approx(np.arange(24) / 8)
+        assert (source.info.duration, color_number(next(source.frames(2.0)).color)) == (3.0, 16)
+    assert not warnings_in(caplog)
+
+
+def test_a_video_with_times_keeps_them_and_says_so(tmp_path, caplog):
+    with open_source(write_video(tmp_path / "a.mp4"), SourceOptions(fps=8)) as source:
+        assert source.info.color.fps == 10
+    assert ["--speed" in text for text in warnings_in(caplog)] == [True]

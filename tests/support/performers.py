@@ -63,16 +63,16 @@ class KnownPoses:
         self.tracks = set()
 
 
-def results(*people, depth=True, poses=None, fps=15, options=None, **view):
+def results(*people, depth=True, poses=None, fps=15, speed=1.0, options=None, **view):
     """Runs the pipeline on these performers. One whose motion is over has gone."""
     stream = StreamInfo(INTRINSICS.width, INTRINSICS.height, fps) if depth else None
-    info = SourceInfo("simulated", "mkv", False, None, stream, COLOR if poses else None)
+    info = SourceInfo("simulated", "mkv", False, None, stream, COLOR if poses else None, speed=speed)
     with Pipeline(info, model(), options or PipelineOptions(), poses=poses) as pipeline:
         for number in range(max(map(len, people)) * fps // 15):
             now = [sample(joints, number * 15 / fps) for joints in people if number * 15 / fps < len(joints)]
             load_depth = (lambda now=now, seed=number: depth_of(now, seed, **view)) if depth else None
             yield pipeline.process(
-                Frame(number / fps, load_depth, (lambda now=now: now) if poses else None, INTRINSICS)
+                Frame(number / fps / speed, load_depth, (lambda now=now: now) if poses else None, INTRINSICS)
             )
 
 

@@ -16,6 +16,8 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--mirrored", action="store_true", help="the source shows a mirror image, as selfie videos do")
     add("--rotate", type=int, choices=(0, 90, 180, 270), default=0, help="turn the picture clockwise")
+    add("--fps", type=float, metavar="RATE", help="frames a second of a recording that has no times, such as .h264")
+    add("--speed", type=float, metavar="FACTOR", help="of a slow-motion recording: 0.25 if it is four times too slow")
 
 
 def add_recognition_options(parser: argparse.ArgumentParser) -> None:

@@ -64,7 +64,12 @@ def run(args: argparse.Namespace) -> int:
     for name, new_name in args.rename:
         draft = draft.renamed(name, new_name)
     examples = (
-        find_examples(args.folder, [taught_action.action.name for taught_action in draft.taught_actions], args.tier)
+        find_examples(
+            args.folder,
+            [taught_action.action.name for taught_action in draft.taught_actions],
+            args.tier,
+            source_options_from(args).speed,
+        )
         if args.folder
         else {}
     )

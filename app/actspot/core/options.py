@@ -31,6 +31,14 @@ class SourceOptions(_Options):
 
     mirrored: bool = False  # the source shows a mirror image, which is flipped back after any rotation
     rotate: int = 0  # degrees clockwise
+    fps: float | None = None  # of a recording whose frames carry no times, such as a bare .h264
+    speed: float = 1.0  # at which a recording shows its scene: 0.25 is four times slower than life
+
+    def __post_init__(self) -> None:
+        if self.fps is not None and not 0.01 <= self.fps <= 1000:
+            raise ActspotError(f"fps must be from 0.01 to 1000, not {self.fps}.")
+        if not 0.01 <= self.speed <= 10:
+            raise ActspotError(f"speed must be from 0.01 to 10, such as 0.25 for slow motion, not {self.speed}.")
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 from actspot.core.actions import TICK_RATE
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Frame, FrameResult, Message, Person
+from actspot.core.records import Event, Frame, FrameResult, Message, Person
 from actspot.model.kinds import Model
 from actspot.pipeline.clock import TickClock
 from actspot.pipeline.emitter import EventEmitter
@@ -88,7 +88,7 @@ class Pipeline:
     def finish(self) -> tuple[Message, ...]:
         """End the events that are open, and let everyone leave."""
         self._people, self._recognisers = (), {}
-        return tuple(self._leave(list(self._entered)))
+        return self._on_source_clock(self._leave(list(self._entered)))
 
     def close(self) -> None:
         self._tracker.close()
@@ -101,7 +101,7 @@ class Pipeline:
 
     def _track(self, frame: Frame) -> _TrackedFrame | None:
         """Measure the people in a frame, if it is the first of a tick, and hand each to their recogniser."""
-        options, time, silhouettes = self._options, frame.time, self._tracker.silhouettes
+        options, time, silhouettes = self._options, frame.time * self._info.speed, self._tracker.silhouettes
         ticks = min(self._clock.due(time), _MAX_GAP_TICKS)
         measurements = self._tracker.update(frame, self._clock.tick, ticks > 0, options.people)
         if measurements is None:
@@ -123,7 +123,7 @@ class Pipeline:
 
     def _recognise(self, frame: Frame, tracked: _TrackedFrame | None) -> FrameResult:
         """Score a frame's ticks, and say who entered and left, and which events started and ended."""
-        options, time = self._options, frame.time
+        options, time = self._options, frame.time * self._info.speed
         self._time = time
         if tracked is None:
             return FrameResult(frame, self._people, (), False)
@@ -142,7 +142,17 @@ class Pipeline:
                 action, confidence = emitter.label(time)
                 people.append(replace(person, scores=detector.scores, action=action, confidence=confidence))
         self._people = tuple(people)
-        return FrameResult(frame, self._people, tuple(messages), True)
+        return FrameResult(frame, self._people, self._on_source_clock(messages), True)
+
+    def _on_source_clock(self, messages: Iterable[Message]) -> tuple[Message, ...]:
+        """Recognition runs at the speed of life, but a slow-motion recording's events keep the times of its frames."""
+        speed = self._info.speed
+
+        def retimed(event: Event) -> Event:
+            start, end, detected_at = (time / speed for time in (event.start, event.end, event.detected_at))
+            return replace(event, start=start, end=end, detected_at=detected_at)
+
+        return tuple(replace(m, time=m.time / speed, event=m.event and retimed(m.event)) for m in messages)
 
     def _leave(self, ids: Iterable[int]) -> list[Message]:
         messages: list[Message] = []

@@ -32,14 +32,15 @@ class Measurement(NamedTuple):
 class FrameSampler:
     """Picks each stream's first image of each tick, and decodes it. All others stay undecoded."""
 
-    def __init__(self, depth: bool, color: bool) -> None:
-        self._depth, self._color = depth, color
+    def __init__(self, depth: bool, color: bool, speed: float) -> None:
+        self._depth, self._color, self._speed = depth, color, speed
         self.depth_clock, self.color_clock = TickClock(), TickClock()
 
     def decode(self, frame: Frame) -> tuple[bool, bool]:
         """Whether this frame's depth and colour are to be measured."""
-        depth = bool(self._depth and frame.load_depth and self.depth_clock.due(frame.time)) and frame.depth is not None
-        color = bool(self._color and frame.load_color and self.color_clock.due(frame.time)) and frame.color is not None
+        time = frame.time * self._speed
+        depth = bool(self._depth and frame.load_depth and self.depth_clock.due(time)) and frame.depth is not None
+        color = bool(self._color and frame.load_color and self.color_clock.due(time)) and frame.color is not None
         return depth, color
 
 
@@ -54,7 +55,7 @@ class ImageTracker:
         person_score: Callable[[Floats], float],
         poses: PoseProvider | None = None,
     ) -> None:
-        self._color, self._has_depth = info.color, "depth" in streams
+        self._color, self._has_depth, self._speed = info.color, "depth" in streams, info.speed
         if "pose" in streams and not poses:
             backend = pose_backend(options.pose_model)
             if self._has_depth and not backend.installed:
@@ -66,7 +67,7 @@ class ImageTracker:
 
     def new_sampler(self) -> FrameSampler:
         """One that picks the same images as this tracker, so that the capture thread can decode them ahead."""
-        return FrameSampler(self._has_depth, bool(self._poses))
+        return FrameSampler(self._has_depth, bool(self._poses), self._speed)
 
     def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
         """Everyone present, by id. None if there is nothing to do for this frame."""

@@ -2,6 +2,7 @@
 
 import os
 import stat
+from dataclasses import replace
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
@@ -17,6 +18,11 @@ def open_source(spec: str | os.PathLike[str], options: SourceOptions = SourceOpt
     """Open a recording, a camera or the demo."""
     orientation = Orientation.of(options.rotate, options.mirrored)
     source = _open(os.fspath(spec), options)
+    if options.speed != 1:
+        if source.info.live:
+            source.close()
+            raise ActspotError("speed is for recordings, and a camera runs at the speed of life. Leave it out.")
+        source.info = replace(source.info, speed=options.speed)
     return OrientedSource(source, orientation) if orientation else source
 
 

@@ -52,7 +52,7 @@ class LabelledClip(NamedTuple):
 
 
 def find_examples(
-    folder: Path, taught: Iterable[str] = (), tiers: Sequence[str] | None = None
+    folder: Path, taught: Iterable[str] = (), tiers: Sequence[str] | None = None, speed: float = 1.0
 ) -> dict[Path, list[LabelledClip]]:
     """By recording. One without labels shows the action that its subfolder names."""
     if not folder.exists():
@@ -60,19 +60,27 @@ def find_examples(
     examples = {}
     known = {*taught, *(composed(each.name) for each in folder.glob("*/"))}
     finder = LabelFinder(folder, tiers)
-    for path in map(Path, find_recordings([str(folder)])):
-        subfolders = path.relative_to(folder).parts[:-1]
-        is_counterexample = bool(subfolders) and _action(subfolders[0]) is None
-        if not is_counterexample and (labels := finder.labels_of(path, known)):
-            if subfolders and all(label.status == "detected" for label in labels):
-                log.warning("%s is taught from the detected events beside it, not as %s.", path, subfolders[0])
+    recordings = [Path(name) for name in find_recordings([str(folder)])]
+    subfolders = {
+        path: path.relative_to(folder).parts[0] for path in recordings if len(path.relative_to(folder).parts) > 1
+    }
+    labelled = {}
+    for path in recordings:
+        if _action(subfolders.get(path, "")) is not None and (labels := finder.labels_of(path, known)):
+            if path in subfolders and all(label.status == "detected" for label in labels):
+                log.warning("%s is taught from the detected events beside it, not as %s.", path, subfolders[path])
             known.update(label.action for label in labels)
+            labelled[path] = labels
+    # A subfolder such as day1, which holds labelled recordings and is no label's action, names no action.
+    sessions = {subfolders.get(path) for path in labelled} - {each.action for own in labelled.values() for each in own}
+    for path in recordings:
+        if path in labelled:
             examples[path] = [
                 LabelledClip(path, _action(each.action), each.start, each.end, each.box, each.person, each.person_name)
-                for each in labels
+                for each in labelled[path]
             ]
-        elif subfolders:
-            examples[path] = [LabelledClip(path, _action(subfolders[0]))]
+        elif path in subfolders and subfolders[path] not in sessions:
+            examples[path] = [LabelledClip(path, _action(subfolders[path]))]
         else:
             raise ActspotError(
                 f"Nothing says what {path} shows. Move it into a subfolder that is named for its action, "
@@ -85,7 +93,7 @@ def find_examples(
         )
     for example in everything:
         if example.end < inf:
-            example.check_length(example.end - example.start)
+            example.check_length((example.end - example.start) * speed)
     for each in sorted(folder.iterdir()) if folder.is_dir() else ():
         if each.is_dir() and not each.name.startswith(".") and not any(each in path.parents for path in examples):
             log.warning("%s holds no recordings, so it teaches nothing.", one_line(str(each)))
@@ -99,8 +107,9 @@ def measure(
     options: PipelineOptions = PipelineOptions(),
 ) -> Iterator[tuple[LabelledClip, Take | UnusableTake]]:
     """The takes of one recording's examples, in one pass through the networks of `trained`."""
+    speed = source.info.speed
     for example in examples:
-        example.check_length(min(example.end, source.info.duration or 0) - example.start)
+        example.check_length((min(example.end, source.info.duration or 0) - example.start) * speed)
     reader = reader_of(trained)
     end = source.info.duration or inf
     late = UnusableTake(f"The recording ends at {end:.1f} s. Check that the labels are its own, and in seconds.")
@@ -120,8 +129,8 @@ def measure(
                 if time > example.end:
                     yield finished(example)
                 else:
-                    example.check_length(time - example.start)
-                    waiting[example].append((time, result.people))
+                    example.check_length((time - example.start) * speed)
+                    waiting[example].append((time * speed, result.people))
             if not waiting:
                 return
     yield from map(finished, list(waiting))

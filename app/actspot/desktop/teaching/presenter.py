@@ -175,15 +175,19 @@ class TeachingPresenter:
                 self._spans.remove(span)
             elif measurements.until >= span.end or not span.file.analysing:
                 self._spans.remove(span)
-                self._add_take(span.action, partial(measurements.between, span.start, span.end), span.place)
+                moments = partial(measurements.between, span.start, span.end)
+                self._add_take(span.action, moments, span.place, span.file.info.speed)
         if workspace.camera and not self.busy:  # a recording would be analysed again, so that waits to be asked for
             self.try_it()
 
-    def _add_take(self, name: str | None, moments: Callable[[], Iterable[Moment]], place: Box | None) -> None:
+    def _add_take(
+        self, name: str | None, moments: Callable[[], Iterable[Moment]], place: Box | None, speed: float = 1.0
+    ) -> None:
         model, held = self._workspace.model, None if name is None else self._kinds.get(name)
 
         def added(takes: Iterable[Take]) -> list[Take]:
-            take = make_take(moments(), reader_of(networks_of(model or shipped_model())), place)
+            lifelike = ((time * speed, people) for time, people in moments())
+            take = make_take(lifelike, reader_of(networks_of(model or shipped_model())), place)
             if name is not None:
                 check_usable(take, held)
             return [*takes, take]

@@ -28,12 +28,14 @@ class SeekPoint(NamedTuple):
 
 @dataclass(frozen=True)
 class RepairedClock:
-    entries: list[SeekPoint]
+    """Where to seek in a video whose timestamps needed repair."""
+
+    seek_points: list[SeekPoint]
     end: float  # of the last image
 
-    def entry_before(self, time: float) -> SeekPoint:
+    def seek_point_before(self, time: float) -> SeekPoint:
         """Not the very latest, after which there may be images that refer to earlier ones."""
-        return self.entries[max(bisect_right(self.entries, time, key=lambda entry: entry.time) - 2, 0)]
+        return self.seek_points[max(bisect_right(self.seek_points, time, key=lambda point: point.time) - 2, 0)]
 
 
 def may_be_reset(container: InputContainer, stream: VideoStream) -> bool:
@@ -55,20 +57,20 @@ def may_be_reset(container: InputContainer, stream: VideoStream) -> bool:
 
 
 def repair_clock(packets: Iterable["av.Packet[Any]"], tick: float, period: float) -> RepairedClock | None:
-    """The times that `timing.steadied` will give these packets' images, or None if it will leave them alone."""
+    """The times that `timing.with_repaired_times` will give these packets' images, or None if it changes none."""
     stamps: list[float] = []  # in the order of showing
     keys = [0]
     for number, packet in enumerate(packets):
         if packet.is_keyframe and number:
             keys.append(number)
         stamp = packet.pts * tick if packet.pts is not None else (max(stamps[-_REORDERING:], default=0) + period)
-        place = number
-        while place > keys[-1] and 0 < stamps[place - 1] - stamp < _REORDERING * period:
-            place -= 1
-        stamps.insert(place, stamp)
+        index = number
+        while index > keys[-1] and 0 < stamps[index - 1] - stamp < _REORDERING * period:
+            index -= 1
+        stamps.insert(index, stamp)
     times = list(map(TimestampRepairer(period).repair, stamps, [*stamps[1:], None]))
     shifts = [time - stamp for time, stamp in zip(times, stamps, strict=True)]
     if all(abs(shift) <= 2 * period for shift in shifts):
         return None
-    sound = [key for key in keys if not key or abs(shifts[key] - shifts[min(key + 1, len(shifts) - 1)]) < 1e-6]
-    return RepairedClock([SeekPoint(key, shifts[key], times[key]) for key in sound], times[-1] + period)
+    reliable = [key for key in keys if not key or abs(shifts[key] - shifts[min(key + 1, len(shifts) - 1)]) < 1e-6]
+    return RepairedClock([SeekPoint(key, shifts[key], times[key]) for key in reliable], times[-1] + period)

@@ -11,6 +11,7 @@ from typing import Any
 
 import av
 from av.container import InputContainer
+from av.format import Flags
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
@@ -27,15 +28,18 @@ from actspot.sources.notices import UNFINISHED
 from actspot.sources.orientation import Orientation
 from actspot.sources.timing import usable_rate, with_repaired_times
 from actspot.sources.video.clock import RepairedClock, SeekPoint, may_be_reset, repair_clock
+from actspot.sources.video.webm import is_whole_stream
 
 
 class VideoSource(FileSource):
+    """A video file that FFmpeg can decode."""
+
     @classmethod
     def open(cls, path: Path, name: str, options: SourceOptions) -> FileSource:
         with open_container(path, name) as container:
-            return cls(path, name, container)
+            return cls(path, name, container, options.fps)
 
-    def __init__(self, path: Path, name: str, container: InputContainer) -> None:
+    def __init__(self, path: Path, name: str, container: InputContainer, fps: float | None = None) -> None:
         super().__init__(path, name)
         stream = self._choose_stream(container)
         self._index = stream.index
@@ -43,9 +47,16 @@ class VideoSource(FileSource):
         if first is None:
             raise no_frames(name)
         self._origin = float((first.pts or 0) * (stream.time_base or 0))
-        self._stamped = first.pts is not None
-        self._fps = usable_rate(float((self._stamped and stream.average_rate) or stream.guessed_rate or 0))
-        if "matroska" in container.format.name and not is_finished(path):
+        # For a bare stream, any times that FFmpeg gives are its own invention.
+        bare = container.format.flags & Flags.no_timestamps.value or container.format.name.endswith(("_pipe", "mpjpeg"))
+        self._stamped = first.pts is not None and not (bare and fps)
+        stated = (self._stamped and stream.average_rate) or stream.guessed_rate
+        self._fps = usable_rate(float((not self._stamped and fps) or stated or 0))
+        if fps and self._stamped:
+            self._notices.tell("its frames have times of their own, so --fps is not used; for slow motion, use --speed")
+        elif not fps and (bare or not self._stamped) and not stream.codec_context.framerate:
+            self._notices.tell(f"it states no frame rate, so {self._fps:g} is assumed; give the true one with --fps")
+        if "matroska" in container.format.name and not (is_finished(path) or is_whole_stream(path)):
             self._notices.tell(UNFINISHED)
         self._orientation = _display_orientation(first)
         self._stretch = float(stream.sample_aspect_ratio or 1)
@@ -53,21 +64,21 @@ class VideoSource(FileSource):
         width = self._width_of(first)
         check_size(name, "color", width, first.height)
         color = self._orientation.stream(StreamInfo(width, first.height, self._fps))
-        self._repaired = self._mend_clock() if self._stamped and may_be_reset(container, stream) else None
+        self._repaired = self._repair_clock() if self._stamped and may_be_reset(container, stream) else None
         self.info = SourceInfo(name, "video", False, self._duration(container, stream), None, color)
 
     def count_frames(self) -> dict[str, int]:
         with open_container(self._path, self._name) as container:
             return {"color": sum(not packet.is_discard for packet in self._packets(container))}
 
-    def _mend_clock(self) -> RepairedClock | None:
+    def _repair_clock(self) -> RepairedClock | None:
         with open_container(self._path, self._name) as container:
             tick = float(container.streams[self._index].time_base or 0)
             return repair_clock(self._packets(container), tick, 1 / self._fps)
 
     def _read(self, start: float) -> Generator[Frame, None, None]:
-        entry = self._repaired.entry_before(self._origin + start) if self._repaired else SeekPoint(0, 0, 0)
-        # Some formats land after the place asked for, or past the last key frame: then try again from further back.
+        seek_point = self._repaired.seek_point_before(self._origin + start) if self._repaired else SeekPoint(0, 0, 0)
+        # Some formats land after the time asked for, or past the last key frame: then try again from further back.
         for lead in (0.0, 1.0, 10.0, 60.0, start):
             with open_container(self._path, self._name) as container:
                 stream = self._choose_stream(container)
@@ -76,15 +87,15 @@ class VideoSource(FileSource):
                 if seeking:
                     with suppress(av.FFmpegError):
                         container.seek(int((self._origin + start - lead) / seeking), stream=stream)
-                partial_frames = self._partial_frames(container, stream, entry.packet)
+                partial_frames = self._partial_frames(container, stream, seek_point.packet)
                 first = next(partial_frames, None)
                 if not seeking or (first and first.time <= self._origin + start + 1e-6):
                     for partial_frame in with_repaired_times(
                         chain([first] if first else [], partial_frames), 1 / self._fps, self._notices
                     ):
                         yield (
-                            replace(partial_frame, time=partial_frame.time + entry.shift)
-                            if entry.shift
+                            replace(partial_frame, time=partial_frame.time + seek_point.shift)
+                            if seek_point.shift
                             else partial_frame
                         )
                     return
@@ -95,12 +106,12 @@ class VideoSource(FileSource):
         tick, period = float(stream.time_base or 0), 1 / self._fps
         time = image = None
         for image in self._images(container, stream, skipped):
-            if image.pts is None or (shuffled and time is not None):
+            if image.pts is None or not self._stamped or (shuffled and time is not None):
                 time = self._origin if time is None else time + period
             else:
                 time = image.pts * tick
             yield Frame(time, load_color=partial(self._color, image))
-        stated = None if self._repaired else stream.duration
+        stated = stream.duration if self._stamped and not self._repaired else None
         if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
             self._notices.tell(UNFINISHED)
 
@@ -136,11 +147,17 @@ class VideoSource(FileSource):
     def _duration(self, container: InputContainer, stream: VideoStream) -> float:
         if self._repaired:
             return self._repaired.end - self._origin
-        if stream.duration and stream.duration > 0 and stream.time_base:
+        if self._stamped and stream.duration and stream.duration > 0 and stream.time_base:
             return float(stream.duration * stream.time_base)
-        if container.duration and container.duration > 0:
+        if self._stamped and container.duration and container.duration > 0:
             return container.duration / av.time_base
-        return self.count_frames()["color"] / self._fps  # a bare or unfinished stream states none
+        # A bare, streamed or unfinished file states none. A browser's frames come at uneven times.
+        with open_container(self._path, self._name) as again:
+            stamps = [packet.pts for packet in self._packets(again) if not packet.is_discard]
+        if self._stamped and len(known := [stamp for stamp in stamps if stamp is not None]) > 1:
+            seconds = float(max(known) * (stream.time_base or 0)) - self._origin
+            return seconds * len(stamps) / (len(stamps) - 1)
+        return len(stamps) / self._fps
 
 
 def _display_orientation(image: av.VideoFrame) -> Orientation:
