@@ -141,8 +141,8 @@ def test_someone_who_only_stands_there_is_offered_one_game():
 @pytest.mark.parametrize(
     "where, step",
     [
-        ({"place": 0.1}, "step_left"),
-        ({"place": 0.9}, "step_right"),
+        ({"position": 0.1}, "step_left"),
+        ({"position": 0.9}, "step_right"),
         ({"distance": 0.6}, "step_back"),
         ({"distance": 5.0}, "step_closer"),
     ],
