@@ -38,6 +38,8 @@ def _describe_source(name: str, exact: bool) -> dict[str, object]:
             counts = source.count_frames()
     present = {kind: stream for kind, stream in (("depth", info.depth), ("color", info.color)) if stream}
     streams = {kind: replace(s, frames=counts.get(kind, s.frames), fps=round(s.fps, 3)) for kind, s in present.items()}
+    if info.has_keypoints:
+        streams = {"keypoints": streams["color"]}
     duration = None if info.duration is None else round(info.duration, 3)
     facts: dict[str, object] = {"source": name, "kind": info.kind, "duration": duration}
     if exact:

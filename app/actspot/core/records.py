@@ -5,7 +5,7 @@ fraction of its width and height, from the top left. A person's place is in the 
 colour, else in the depth image.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeVar, cast
 
@@ -47,6 +47,7 @@ class Frame:
     up: tuple[float, float, float] | None = None  # unit vector in the depth camera's axes, from an accelerometer
     jpeg: bytes | None = None  # the colour image as the camera coded it, where it needs no turning or flipping
     captured_at: float | None = None  # time.monotonic() when a live source received it
+    keypoints: Mapping[int, Landmarks] | None = None  # of each person by number, from a keypoint file
 
     @property
     def depth(self) -> Depth | None:

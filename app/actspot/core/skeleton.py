@@ -3,6 +3,8 @@
 A "wrist" is taken at the heel of the palm, so that a wave of the hand alone moves it too.
 """
 
+import numpy as np
+
 from actspot.core.arrays import Floats
 
 JOINTS = (
@@ -32,6 +34,8 @@ ANKLE_HEIGHT = 0.08
 BONE_LENGTHS = (SHOULDER_WIDTH, *(UPPER_ARM, FOREARM) * 2, TORSO, TORSO, HIP_WIDTH, *(THIGH, SHIN) * 2)
 
 MIN_VISIBILITY = 0.2  # of an estimator's score. It is low, because a limb behind the body is still placed well
+_PALM = 0.18  # of the forearm's length, from the wrist to where we take it
+_IN_COCO = [0, *range(5, 17)]
 _IN_MEDIAPIPE = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]
 _MEDIAPIPE_LITTLE_FINGERS, _MEDIAPIPE_INDEX_FINGERS = [17, 18], [19, 20]
 
@@ -40,5 +44,12 @@ def from_mediapipe(points: Floats, visibility: Floats) -> tuple[Floats, Floats]:
     """Our joints, of MediaPipe's (..., 33, axes) points and their (..., 33) scores."""
     joints = points[..., _IN_MEDIAPIPE, :]
     knuckles = (points[..., _MEDIAPIPE_LITTLE_FINGERS, :] + points[..., _MEDIAPIPE_INDEX_FINGERS, :]) / 2
-    joints[..., WRISTS, :] = 0.4 * joints[..., WRISTS, :] + 0.6 * knuckles
+    joints[..., WRISTS, :] += np.nan_to_num(0.6 * (knuckles - joints[..., WRISTS, :]))
     return joints, visibility[..., _IN_MEDIAPIPE]
+
+
+def from_coco(points: Floats, visibility: Floats) -> tuple[Floats, Floats]:
+    """Our joints, of COCO's 17. It has no hands, so each wrist is moved on along its forearm."""
+    joints = points[..., _IN_COCO, :]
+    joints[..., WRISTS, :] += np.nan_to_num(_PALM * (joints[..., WRISTS, :] - joints[..., ELBOWS, :]))
+    return joints, visibility[..., _IN_COCO]

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Generator, Iterable
 from contextlib import closing
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple, Self
 
 from actspot.core.actions import TICK_RATE
@@ -15,11 +15,10 @@ from actspot.model.kinds import Model
 from actspot.pipeline.clock import TickClock
 from actspot.pipeline.emitter import EventEmitter
 from actspot.pipeline.people import attended, describe_person
-from actspot.pipeline.tracking import ImageTracker
+from actspot.pipeline.tracking import ImageTracker, KeypointTracker, PeopleTracker
 from actspot.recognition.loaded_model import prepare_model
 from actspot.recognition.person import PersonRecogniser
 from actspot.sources.base import Source, SourceInfo
-from actspot.sources.capture import capture
 from actspot.tracking.pose.tracker import PoseProvider
 
 _MAX_GAP_TICKS = 5 * TICK_RATE  # scored across a gap in a recording: by then the networks have forgotten all
@@ -50,7 +49,10 @@ class Pipeline:
             raise ActspotError(f"The model {model.name} needs {needed}, and {info.name} has none. Use another model.")
         self.options = options
         self._loaded_model = prepare_model(model, self._streams)
-        self._tracker = ImageTracker(info, self._streams, options, self._loaded_model.networks.person_score, poses)
+        person_score = self._loaded_model.networks.person_score
+        self._tracker: PeopleTracker = (
+            KeypointTracker() if info.has_keypoints else ImageTracker(info, self._streams, options, person_score, poses)
+        )
         self._clock, self._event_ids, self._time = TickClock(), count(1), 0.0
         self._recognisers: dict[int, PersonRecogniser] = {}
         self._attended: set[int] = set()
@@ -71,10 +73,11 @@ class Pipeline:
     def run(self, source: Source, cancel: threading.Event | None = None) -> Generator[FrameResult, None, None]:
         """A result for every frame, and then one more for the last, with the closing messages."""
         frame = None
-        with closing(capture(source, cancel, self._tracker.new_sampler().decode)) as frames:
+        with closing(self._tracker.frames(source, cancel)) as frames:
             try:
-                for frame in frames:
-                    yield self.process(frame)
+                while batch := [(f, self._track(f)) for f in islice(frames, self._tracker.batch_size)]:
+                    for frame, tracked in batch:
+                        yield self._recognise(frame, tracked)
             except ActspotError:
                 if frame:  # what was found before the source failed still counts
                     yield FrameResult(frame, (), self.finish(), False)
@@ -107,15 +110,15 @@ class Pipeline:
         if measurements is None:
             return None
         tick_times = [(self._clock.tick - before) / TICK_RATE for before in reversed(range(ticks))]
-        recognisers, in_view = {}, {}
+        scene, recognisers, in_view = silhouettes.scene if silhouettes else None, {}, {}
         for id, (silhouette, landmarks) in measurements.items():
             recognisers[id] = recogniser = self._recognisers.get(id) or PersonRecogniser(self._loaded_model)
-            if silhouette:
+            if silhouette and silhouettes:
                 silhouettes.note_person_score(silhouette.track, recogniser.add_silhouette(time, silhouette))
             if landmarks:
                 recogniser.add_pose(time, landmarks)
             recogniser.sample(tick_times)
-            if person := describe_person(id, recogniser, time, silhouettes.scene, self._info.color):
+            if person := describe_person(id, recogniser, time, scene, self._info.color):
                 in_view[id] = person
         self._recognisers, self._attended = recognisers, attended(in_view.values(), options, self._attended)
         in_view |= {id: replace(in_view[id], attended=False) for id in in_view.keys() - self._attended}
@@ -146,7 +149,8 @@ class Pipeline:
 
     def _on_source_clock(self, messages: Iterable[Message]) -> tuple[Message, ...]:
         """Recognition runs at the speed of life, but a slow-motion recording's events keep the times of its frames."""
-        speed = self._info.speed
+        if (speed := self._info.speed) == 1:
+            return tuple(messages)
 
         def retimed(event: Event) -> Event:
             start, end, detected_at = (time / speed for time in (event.start, event.end, event.detected_at))

@@ -1,19 +1,22 @@
 """Where a followed person is in the images, for overlays, events and the interaction zone."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
+from actspot.core.jit import kernel
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Box, Person, Pose
 from actspot.core.skeleton import SHOULDERS
 from actspot.recognition.person import PersonRecogniser
 from actspot.sources.base import StreamInfo
 from actspot.tracking.depth.scene import DepthScene
+from actspot.tracking.depth.tracker import Silhouette
 
+_LEFT_SHOULDER, _RIGHT_SHOULDER = SHOULDERS
 _KINECT_COLOR_WIDTH = 1280  # pixels, at least; its view is 90 degrees wide, and smaller images match the depth's
 
 
@@ -29,32 +32,25 @@ def describe_person(
     id: int, recogniser: PersonRecogniser, time: float, scene: DepthScene | None, color: StreamInfo | None
 ) -> Person | None:
     """None while no stream sees them."""
-    person = None
-    if scene and (silhouette := recogniser.silhouette) and recogniser.grid and recogniser.in_depth.is_fresh(time):
-        left, top, width, height = cv2.boundingRect(silhouette.mask.view(np.uint8))
-        corners: Floats = np.array([(left, top), (left + width, top + height)], np.float32)
-        if color:
-            bearings = (corners - (scene.intrinsics.cx, scene.intrinsics.cy)) / scene.intrinsics.fx
-            corners = 0.5 + bearings * color_focal(color, scene) / (color.width, color.height)
-        else:
-            corners /= silhouette.mask.shape[::-1]
-        person = Person(
-            id,
-            _box(corners),
-            recogniser.detector.scores,
-            depth_pose=Pose(scene.locate(recogniser.in_depth.joints), recogniser.in_depth.visible),
-            silhouette=silhouette.mask,
-            edmm=recogniser.grid.motion(),
-            distance=float(np.hypot(*silhouette.centre[::2])),
-        )
-    if color and recogniser.in_color.is_fresh(time):
-        pixels, visible = recogniser.in_color.joints[:, :2] * (1, -1), recogniser.in_color.visible
-        size = np.array([color.width, color.height], np.float32)
-        flesh = 0.1 * max(np.ptp(pixels[visible], axis=0).max(), 2 * np.ptp(pixels[SHOULDERS, 0]))
-        box = _box(np.array([pixels[visible].min(0) - flesh, pixels[visible].max(0) + flesh]) / size)
-        pose = Pose((pixels / size).astype(np.float32), visible)
-        person = replace(person or Person(id, box, recogniser.detector.scores), box=box, pose=pose)
-    return person and replace(person, body=recogniser.body(time))
+    in_depth, in_color, scores = recogniser.in_depth, recogniser.in_color, recogniser.detector.scores
+    box = pose = None
+    if color and in_color.is_fresh(time):
+        points, *edges = _in_fractions(in_color.joints, in_color.visible, color.width, color.height)
+        box, pose = Box(*edges), Pose(points, in_color.visible)
+    silhouette, grid = recogniser.silhouette, recogniser.grid
+    if not (scene and silhouette and grid and in_depth.is_fresh(time)):
+        return box and Person(id, box, scores, pose=pose, body=recogniser.body(time))
+    return Person(
+        id,
+        box or _silhouette_box(silhouette, scene, color),
+        scores,
+        pose=pose,
+        depth_pose=Pose(scene.locate(in_depth.joints), in_depth.visible),
+        silhouette=silhouette.mask,
+        edmm=grid.motion(),
+        distance=float(np.hypot(*silhouette.centre[::2])),
+        body=recogniser.body(time),
+    )
 
 
 def attended(people: Iterable[Person], options: PipelineOptions, previous: set[int]) -> set[int]:
@@ -79,5 +75,30 @@ def _remoteness(person: Person, favour: float) -> tuple[float, float]:
     return (person.distance or np.inf) * favour, -float(trunk) / favour
 
 
-def _box(corners: Floats) -> Box:
+def _silhouette_box(silhouette: Silhouette, scene: DepthScene, color: StreamInfo | None) -> Box:
+    left, top, width, height = cv2.boundingRect(silhouette.mask.view(np.uint8))
+    corners: Floats = np.array([(left, top), (left + width, top + height)], np.float32)
+    if color:
+        bearings = (corners - (scene.intrinsics.cx, scene.intrinsics.cy)) / scene.intrinsics.fx
+        corners = 0.5 + bearings * color_focal(color, scene) / (color.width, color.height)
+    else:
+        corners /= silhouette.mask.shape[::-1]
     return Box(*map(float, np.clip(corners, 0, 1).ravel()))
+
+
+@kernel
+def _in_fractions(
+    joints: Floats, visible: NDArray[np.bool_], width: int, height: int
+) -> tuple[Floats, float, float, float, float]:
+    """A pose's points as fractions of the image, and the edges of its box, with a margin for the body's flesh."""
+    points = np.empty((len(joints), 2), np.float32)
+    left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
+    for joint in range(len(joints)):
+        x, y = joints[joint, 0], -joints[joint, 1]
+        points[joint, 0], points[joint, 1] = x / width, y / height
+        if visible[joint]:
+            left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)
+    margin = 0.1 * max(right - left, bottom - top, 2 * abs(joints[_LEFT_SHOULDER, 0] - joints[_RIGHT_SHOULDER, 0]))
+    left, right = min(max((left - margin) / width, 0), 1), min(max((right + margin) / width, 0), 1)
+    top, bottom = min(max((top - margin) / height, 0), 1), min(max((bottom + margin) / height, 0), 1)
+    return points, left, top, right, bottom

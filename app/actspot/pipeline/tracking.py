@@ -1,8 +1,10 @@
 """The pipeline's first half: who is in a frame, with their silhouette and their pose."""
 
 import logging
-from collections.abc import Callable, Collection
-from typing import NamedTuple
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Generator
+from typing import ClassVar, NamedTuple
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
@@ -11,7 +13,8 @@ from actspot.core.records import Frame, Landmarks
 from actspot.core.skeleton import SHOULDERS
 from actspot.pipeline.clock import TickClock
 from actspot.pipeline.people import color_focal
-from actspot.sources.base import SourceInfo
+from actspot.sources.base import Source, SourceInfo
+from actspot.sources.capture import capture
 from actspot.tracking.association import TrackAssociator
 from actspot.tracking.depth.tracker import Silhouette, SilhouetteTracker
 from actspot.tracking.pose.backend import pose_backend
@@ -44,8 +47,49 @@ class FrameSampler:
         return depth, color
 
 
-class ImageTracker:
+class PeopleTracker(ABC):
+    """Says who is in each frame. One thread uses it."""
+
+    batch_size: ClassVar[int] = 1  # how many frames may be tracked before the first of them is scored
+    silhouettes: SilhouetteTracker | None = None
+
+    @abstractmethod
+    def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
+        """The source's frames, read in the way that suits this tracker."""
+
+    @abstractmethod
+    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+        """Everyone present, by id. None if there is nothing to do for this frame."""
+
+    def close(self) -> None:  # noqa: B027 (optional)
+        """Release the pose estimator."""
+
+
+class KeypointTracker(PeopleTracker):
+    """Passes on the people of a keypoint file, under the file's own numbers."""
+
+    batch_size = 512  # there are no images to hold, and the networks are far quicker on many ticks at once
+
+    def __init__(self) -> None:
+        self._last_seen: dict[int, int] = {}  # each person's tick
+
+    def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
+        yield from source.frames_until(cancel or threading.Event())  # a capture thread would have nothing to decode
+
+    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+        if not is_new_tick:
+            return None
+        keypoints = frame.keypoints or {}
+        waited_for = [id for id, seen in self._last_seen.items() if id in keypoints or seen > tick - _STREAM_LOST]
+        present = list(dict.fromkeys([*waited_for, *keypoints]))[:max_people]
+        self._last_seen = {id: tick if id in keypoints else self._last_seen[id] for id in present}
+        return {id: Measurement(None, keypoints.get(id)) for id in present}
+
+
+class ImageTracker(PeopleTracker):
     """Tracks people in depth and in colour, and gives each one id whichever streams see them."""
+
+    silhouettes: SilhouetteTracker
 
     def __init__(
         self,
@@ -63,14 +107,13 @@ class ImageTracker:
             else:
                 poses = PoseTracker(backend)
         self._poses, self.silhouettes = poses, SilhouetteTracker(person_score)
-        self._associator, self._sampler = TrackAssociator(), self.new_sampler()
+        self._associator, self._sampler = TrackAssociator(), FrameSampler(self._has_depth, bool(poses), info.speed)
 
-    def new_sampler(self) -> FrameSampler:
-        """One that picks the same images as this tracker, so that the capture thread can decode them ahead."""
-        return FrameSampler(self._has_depth, bool(self._poses), self._speed)
+    def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
+        # A second sampler picks the same images, so that the capture thread decodes them ahead.
+        return capture(source, cancel, FrameSampler(self._has_depth, bool(self._poses), self._speed).decode)
 
     def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
-        """Everyone present, by id. None if there is nothing to do for this frame."""
         has_depth, has_color = self._sampler.decode(frame)
         if not (has_depth or has_color or is_new_tick):
             return None

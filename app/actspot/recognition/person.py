@@ -39,6 +39,9 @@ class KeypointInterpolator:
     def is_fresh(self, time: float) -> bool:
         return time - self.time <= _STALE
 
+    def latest(self, time: float) -> tuple[Floats, NDArray[np.bool_]] | None:
+        return (self.joints, self.visible) if self.is_fresh(time) else None
+
     def sample(self, time: float) -> None:
         if self.time == -inf:
             return
@@ -74,8 +77,8 @@ class PersonRecogniser:
         self._scored_ticks = 0
 
     def body(self, time: float) -> Body:
-        pose, depth = ((s.joints, s.visible) if s.is_fresh(time) else None for s in (self.in_color, self.in_depth))
-        return Body(pose, depth, self._edmm_input if depth else None)
+        depth = self.in_depth.latest(time)
+        return Body(self.in_color.latest(time), depth, self._edmm_input if depth else None)
 
     def add_silhouette(self, time: float, silhouette: Silhouette) -> float:
         """Returns how much it looks like a person, from 0 to 1."""

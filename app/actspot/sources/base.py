@@ -26,6 +26,7 @@ class SourceInfo:
     depth: StreamInfo | None
     color: StreamInfo | None
     calibration: bytes | None = field(default=None, repr=False)  # a Kinect's calibration.json, for recordings to keep
+    has_keypoints: bool = False  # its frames carry poses, and their colour image is blank
     speed: float = 1.0  # seconds of life in each second of the frames' times
 
 

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from actspot.core.errors import ActspotError
 from actspot.core.intrinsics import Intrinsics
-from actspot.core.records import Frame
+from actspot.core.records import Frame, Landmarks
+from actspot.core.skeleton import OTHER_SIDE
 from actspot.core.system_libraries import check_opencv
 from actspot.sources.base import FilteredSource, Source, StreamInfo
 
@@ -69,6 +70,13 @@ class Orientation:
             x, y = y, x
         return -x if self.flip_x else x, -y if self.flip_y else y, z
 
+    def landmarks(self, landmarks: Landmarks, turned: StreamInfo) -> Landmarks:
+        """In a mirror image, an estimator took each left limb for the right one."""
+        pixels, size = landmarks.pixels[:, :: -1 if self.transpose else 1], (turned.width, turned.height)
+        pixels = np.where((self.flip_x, self.flip_y), size - pixels, pixels).astype(np.float32)
+        joints = OTHER_SIDE if self.transpose ^ self.flip_x ^ self.flip_y else slice(None)
+        return Landmarks(pixels[joints], landmarks.visible[joints])
+
     def stream(self, stream: StreamInfo | None) -> StreamInfo | None:
         return replace(stream, width=stream.height, height=stream.width) if stream and self.transpose else stream
 
@@ -96,4 +104,8 @@ class OrientedSource(FilteredSource):
         self.info = replace(source.info, depth=depth, color=color, calibration=None)
 
     def _filter(self, frame: Frame) -> Frame:
-        return self._orientation.frame(frame)
+        frame = self._orientation.frame(frame)
+        if frame.keypoints and (stream := self.info.color):
+            turned = {id: self._orientation.landmarks(marks, stream) for id, marks in frame.keypoints.items()}
+            return replace(frame, keypoints=turned)
+        return frame

@@ -68,6 +68,7 @@ _VIDEO_SUFFIXES = """.mp4 .m4v .mov .avi .webm .wmv .asf .flv .f4v .mpg .mpeg .m
 FORMATS = (  # the first whose reader accepts a file reads it
     FileFormat("Azure Kinect .mkv", "actspot.sources.mkv.reader:MkvSource", (".mkv",), b"\x1a\x45\xdf\xa3"),
     FileFormat("OpenNI .oni", "actspot.sources.oni.reader:OniSource", (".oni",), b"NI10"),
+    FileFormat("keypoints in .npz", "actspot.sources.keypoints.reader:KeypointSource", (".npz",), b"PK\x03\x04"),
     FileFormat("ordinary video", "actspot.sources.video.reader:VideoSource", tuple(_VIDEO_SUFFIXES.split())),
 )
 

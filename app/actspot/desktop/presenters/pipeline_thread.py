@@ -55,7 +55,7 @@ class PipelineThread:
         from actspot.pipeline.loop import Pipeline
 
         with self._source() as source:
-            if source.info.color and not self.recipe.options.pose_model:
+            if source.info.color and not source.info.has_keypoints and not self.recipe.options.pose_model:
                 self._fetch_weights()
             with self._tasks.analysis_turn:
                 if self._cancel.is_set():

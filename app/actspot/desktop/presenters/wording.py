@@ -29,5 +29,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def stream_summary(info: SourceInfo) -> str:
+    if info.has_keypoints:
+        return "Keypoints"
     streams = (("Colour", info.color), ("Depth", info.depth))
     return "   ".join(f"{name} {stream.width}\u00d7{stream.height}" for name, stream in streams if stream)
