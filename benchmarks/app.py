@@ -110,7 +110,7 @@ def run_for(seconds: float) -> None:
 
 @contextmanager
 def app_window(bench: Bench, folder: Path) -> Iterator[MainWindow]:
-    window = MainWindow(preferences=folder / "app.json", hardware=bench)
+    window = MainWindow(preferences=folder / "app.json", source_access=bench)
     window.show()
     try:
         yield window

@@ -37,7 +37,7 @@ def start_app(qtbot, tmp_path, rig, no_thread_is_left, monkeypatch):
     """Each call starts the app again, with the same settings file. `qtbot` fails a test on an exception in a slot."""
     users, interval = [], sys.getswitchinterval()
     application()
-    monkeypatch.setattr(notices, "LIFE", float("inf"))  # or a busy machine could miss one
+    monkeypatch.setattr(notices, "SHOWN_SECONDS", float("inf"))  # or a busy machine could miss one
 
     def start(launch=None):
         for user in users:

@@ -66,7 +66,7 @@ def test_compiling_a_kernel_shows_a_message(user, clip, monkeypatch):
 def test_colour_depth_or_both_can_be_shown(start_app, data_folder):
     user = start_app()
     user.open(data_folder / "recordings/real/utd_basketball_rgbd.oni")
-    user.seek(user.workspace.file.findings.measurements.until)
+    user.seek(user.workspace.file.analysis.people.until)
     assert any(person.pose and person.silhouette is not None for person in user.scene.people)
     for view, streams in (("Depth", ["depth"]), ("Colour", ["color"]), ("Both", ["color", "depth"])):
         user.click(view)

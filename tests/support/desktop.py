@@ -56,8 +56,8 @@ def pick(path):
 
 
 class User:
-    def __init__(self, preferences, hardware, launch=None):
-        self.window = MainWindow(launch, preferences, hardware)
+    def __init__(self, preferences, source_access, launch=None):
+        self.window = MainWindow(launch, preferences, source_access)
         self.workspace, self.page = self.window.workspace, self.window.player
         self.questions = []
         self.window.resize(1100, 680)

@@ -21,6 +21,8 @@ Condition = Callable[[], object]
 
 
 class CommandBindings:
+    """Connects each command to what it does, and keeps it enabled and ticked to match the workspace."""
+
     def __init__(
         self, commands: Commands, workspace: Workspace, dialog_actions: DialogActions, changed: Callable[[], None]
     ) -> None:

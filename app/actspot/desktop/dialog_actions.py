@@ -27,6 +27,8 @@ NEW_EVENT_SECONDS = 1.5
 
 
 class DialogActions:
+    """Carries out the commands that need a dialog or a question."""
+
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         self._window, self._workspace = window, workspace
         self._export_folder: Path | None = None

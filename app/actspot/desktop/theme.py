@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QWidget
 
 @dataclass(frozen=True)
 class Theme:
+    """The colours of one look."""
+
     window: str
     panel: str
     raised: str

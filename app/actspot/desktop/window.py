@@ -25,6 +25,8 @@ from actspot.desktop.widgets.player_page import PlayerPage
 from actspot.desktop.widgets.start_page import StartPage
 from actspot.desktop.widgets.status_bar import StatusBar
 from actspot.drawing.application import app_icon
+from actspot.events.frame_file import FrameFile
+from actspot.sources.base import SourceInfo
 
 if TYPE_CHECKING:
     from actspot.desktop.teaching.panel import TeachPanel
@@ -34,12 +36,15 @@ WINDOW_FRAME = QSize(16, 48)  # room for the title bar and the borders
 
 
 class MainWindow(QMainWindow):
-    """After it has closed, `workspace.quit` finishes what was going on."""
+    """The app's window. After it has closed, `workspace.quit` finishes what was going on."""
 
     _woken = Signal()
 
     def __init__(
-        self, launch: LaunchOptions | None = None, preferences: Path | None = None, hardware: SourceAccess | None = None
+        self,
+        launch: LaunchOptions | None = None,
+        preferences: Path | None = None,
+        source_access: SourceAccess | None = None,
     ) -> None:
         super().__init__()
         self._wake_pending = self._may_close = False
@@ -47,7 +52,7 @@ class MainWindow(QMainWindow):
         self.teaching: TeachPanel | None = None
         self._searched = -CAMERA_SEARCH
         self._woken.connect(self._show_frame, Qt.ConnectionType.QueuedConnection)
-        self.workspace = workspace = Workspace(self._wake, launch, preferences, hardware)
+        self.workspace = workspace = Workspace(self._wake, _open_video, launch, preferences, source_access)
         self.commands, self.dialog_actions = Commands(self), DialogActions(self, workspace)
         self.commands.fill(self.menuBar())
         self.start = StartPage(workspace, self.commands, self.dialog_actions.open)
@@ -199,6 +204,12 @@ class MainWindow(QMainWindow):
     def _close_regardless(self) -> None:
         self._may_close = True
         self.close()
+
+
+def _open_video(path: Path, info: SourceInfo) -> FrameFile:
+    from actspot.render.video import VideoRenderer  # slow to import
+
+    return VideoRenderer(path, info)
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -18,18 +18,20 @@ log = logging.getLogger("actspot")
 
 
 class BackgroundTasks:
-    """Results and failures come back through `deliver`, so that state changes on one thread only.
+    """Runs work on other threads.
+
+    Results and failures come back through `deliver`, so that state changes on one thread only.
 
     `wake` is called on any thread, to ask the owner to call `deliver` and look at the state again.
     """
 
     def __init__(self, wake: Callable[[], None], failed: Failed) -> None:
         self.wake = wake
-        self.analysis_turn = threading.Lock()  # a cancelled analysis lets go of its networks before the next loads
+        self.analysis_lock = threading.Lock()  # a cancelled analysis lets go of its networks before the next loads
         self._failed = failed
         self._calls: deque[Callable[[], object]] = deque()
         self._threads: list[threading.Thread] = []
-        self._queued_tasks = ThreadPoolExecutor(1, "actspot-chores")
+        self._queued_tasks = ThreadPoolExecutor(1, "actspot-queue")
         self._last_queued: Future[None] | None = None
 
     def start(
@@ -48,7 +50,7 @@ class BackgroundTasks:
     def enqueue(
         self, work: Callable[[], Result], done: Callable[[Result], object] | None = None, failed: Failed | None = None
     ) -> None:
-        """Do short work, after the chores that came before it."""
+        """Do short work, after the queued work that came before it."""
         self._last_queued = self._queued_tasks.submit(self._run, work, done, failed)
 
     def post(self, call: Callable[[], object]) -> None:

@@ -19,19 +19,21 @@ from actspot.triggers.sequencer import MessageSequencer
 
 
 class CameraSession(Session):
+    """An open camera, whose newest frame is shown, recognised and perhaps recorded."""
+
     def __init__(self, request: SourceRequest, source: Source, services: Services, view: str) -> None:
         super().__init__(request, source.info, services, view)
         self.captured_at: float | None = None  # of the frame in which people were last measured
         self.stopped = False
         self.listener: Callable[[FrameResult], None] | None = None  # gets each measurement during a teaching take
         self._source = source
-        self._relay = LatestFrameSource(source.info)
+        self._latest_frame = LatestFrameSource(source.info)
         self._people: tuple[Person, ...] | None = None
         self._recording: CameraRecording | None = None
         self._sequencer = MessageSequencer()  # a change of model starts another pipeline, which counts from 1
         self._take_ended = -inf
         self._cancel = threading.Event()
-        self.thread = services.tasks.start("live", self._watch, lambda _: self.close(), self._fail)
+        self.thread = services.tasks.start("live", self._capture, lambda _: self.close(), self._fail)
 
     @property
     def connected(self) -> bool:
@@ -53,17 +55,17 @@ class CameraSession(Session):
         ready = self.recognition and self.recognition.running and not self.recognition.activity
         return self._people if ready and self.connected else None
 
-    def _recognise(self, recipe: PipelineSetup) -> None:
+    def _recognise(self, setup: PipelineSetup) -> None:
         if self.stopped:
             return
         if before := self.recognition:
-            if before.running and before.recipe.model is recipe.model:
-                before.recipe = recipe
+            if before.running and before.setup.model is setup.model:
+                before.setup = setup
                 return
             before.cancel()
-        on_result = partial(self._on_result, [action.name for action in recipe.model.actions], object())
+        on_result = partial(self._on_result, [action.name for action in setup.model.actions], object())
         self.recognition = PipelineThread(
-            self._services.tasks, recipe, lambda: self._relay, on_result, self._recognition_failed
+            self._services.tasks, setup, lambda: self._latest_frame, on_result, self._recognition_failed
         )
 
     def start_recording(self, folder: Path) -> None:
@@ -80,11 +82,11 @@ class CameraSession(Session):
         self.stop_recording()
         self._cancel.set()
 
-    def _watch(self) -> None:
+    def _capture(self) -> None:
         with TappedSource(self._source, self._record) as source:
             for frame in capture(source, self._cancel):
                 images = self._preview_decoder.decode(frame)
-                self._relay.offer(frame)  # only now, so that two threads do not decode the same image
+                self._latest_frame.offer(frame)  # only now, so that two threads do not decode the same image
                 self._publish(images)
 
     def _record(self, frame: Frame) -> None:
@@ -103,7 +105,7 @@ class CameraSession(Session):
             )
             self._services.triggers.publish(replace(result, messages=later), actions, self)
         if result.messages:
-            self._services.tasks.post(partial(self.event_store.hear, result.messages))
+            self._services.tasks.post(partial(self.event_store.add_messages, result.messages))
         if result.fresh:
             self._people, self.captured_at = result.people, result.frame.captured_at
             if listener:
@@ -112,7 +114,7 @@ class CameraSession(Session):
 
     def _recognition_failed(self, reason: str) -> None:
         super()._recognition_failed(reason)
-        self.event_store.hear(self._sequencer.finish().messages)
+        self.event_store.add_messages(self._sequencer.finish().messages)
         self._services.triggers.interrupt(self)
 
     def _fail(self, reason: str) -> None:

@@ -12,6 +12,8 @@ LINGER = 0.4  # seconds for which a label outlasts its event, so that a quick on
 
 @dataclass(frozen=True)
 class Corrections:
+    """The user's changes to the detected events."""
+
     own: tuple[Event, ...] = ()  # imported, or added or corrected with negative ids, clear of those yet to be found
     removed: tuple[Event, ...] = ()  # detected events that were deleted or corrected
     imported: bool = False  # then `own` is everything
@@ -22,6 +24,8 @@ class Corrections:
 
 
 class EventStore:
+    """A source's events as the user sees them, with the selection and the history for undo."""
+
     def __init__(self) -> None:
         self.revision = 0  # changes with the events and the people
         self.selected_id: int | None = None
@@ -72,7 +76,7 @@ class EventStore:
     def can_redo(self) -> bool:
         return self._place < len(self._history) - 1
 
-    def hear(self, messages: Iterable[Message]) -> None:
+    def add_messages(self, messages: Iterable[Message]) -> None:
         for message in messages:
             if event := message.event:
                 (self._ongoing.add if message.kind == "detected" else self._ongoing.discard)(event.id)

@@ -11,7 +11,7 @@ from actspot.core.records import Event, FrameResult
 from actspot.core.safe_files import check_distinct, check_writable
 from actspot.desktop.presenters.event_store import LINGER, Corrections, labelled
 from actspot.desktop.presenters.file_session import FileSession
-from actspot.desktop.presenters.measurements import MeasurementStore
+from actspot.desktop.presenters.person_store import PersonStore
 from actspot.desktop.presenters.session import Services, Session
 from actspot.desktop.presenters.wording import clock
 from actspot.events.files import write_events
@@ -22,6 +22,8 @@ from actspot.events.summary import write_summary
 
 @dataclass(frozen=True)
 class ExportKind:
+    """One entry of the Export menu."""
+
     title: str
     label: str  # for the suggested file name
     formats: dict[str, str]  # by suffix, the usual one first
@@ -41,7 +43,10 @@ class _Cancelled(Exception):
 
 
 class ExportJob:
-    """Waits for a file's analysis to end, unless `then` is itself waiting to be called once the file is written."""
+    """Writes one export in the background.
+
+    Waits for a file's analysis to end, unless `then` is itself waiting to be called once the file is written.
+    """
 
     def __init__(
         self,
@@ -57,7 +62,7 @@ class ExportJob:
         self._kind, self._session, self._services, self._then = kind, session, services, then
         self._checked = False
         self._cancel = threading.Event()
-        services.tasks.enqueue(self._check, self._go_ahead, self._fail)
+        services.tasks.enqueue(self._check, self._on_checked, self._fail)
 
     def poll(self) -> None:
         session = self._session
@@ -68,8 +73,8 @@ class ExportJob:
         seconds, events = session.analysed, session.event_store.for_export(session.analysed)
         write: Callable[[], None]
         if self._kind.every_frame and isinstance(session, FileSession) and session.recognition:
-            actions = [action.name for action in session.recognition.recipe.model.actions]
-            write = partial(self._write_frames, session, session.findings.measurements, events, actions)
+            actions = [action.name for action in session.recognition.setup.model.actions]
+            write = partial(self._write_frames, session, session.analysis.people, events, actions)
         elif self._kind is SUMMARY:
             write = partial(write_summary, self.path, {session.info.name: (seconds, events)})
         else:
@@ -87,27 +92,27 @@ class ExportJob:
         check_distinct([self.path], [Path(self._session.request.spec)])
         check_writable(self.path)
 
-    def _go_ahead(self, _: None) -> None:
+    def _on_checked(self, _: None) -> None:
         self._checked = True
         self.poll()
 
     def _write_frames(
-        self, session: FileSession, measurements: MeasurementStore, events: Sequence[Event], actions: Sequence[str]
+        self, session: FileSession, store: PersonStore, events: Sequence[Event], actions: Sequence[str]
     ) -> None:
-        from actspot.render.video import VideoRenderer
-
         video = self._kind is VIDEO
         file: FrameFile = (
-            VideoRenderer(self.path, session.info) if video else FrameTable(self.path, session.info, actions)
+            self._services.open_video(self.path, session.info)
+            if video
+            else FrameTable(self.path, session.info, actions)
         )
         try:
             with session.reopen() as source, file:
                 for frame in source:
                     if self._cancel.is_set():
                         raise _Cancelled  # through the file's block, which then leaves nothing behind
-                    if frame.time > measurements.until:
+                    if frame.time > store.until:
                         break
-                    people, fresh = measurements.at(frame.time)
+                    people, fresh = store.at(frame.time)
                     people = labelled(people, events, frame.time, linger=LINGER * video)
                     file.write(FrameResult(frame, people, (), fresh))
                     self.progress = frame.time / (session.info.duration or 1)
@@ -122,7 +127,7 @@ class ExportJob:
         if self._kind is EVENTS and self.path.suffix.lower() != ".srt":
             self._session.event_store.mark_saved(corrections)
         partly = seconds < (self._session.info.duration or 0)
-        self._services.notices.tell(f"Exported {f'the first {clock(seconds)} ' * partly}to {self.path}.")
+        self._services.notices.info(f"Exported {f'the first {clock(seconds)} ' * partly}to {self.path}.")
         if self._then:
             self._then()
 

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from actspot.core.records import Frame, FrameResult, Message, Person
 from actspot.desktop.presenters.event_store import labelled
-from actspot.desktop.presenters.measurements import MeasurementStore
+from actspot.desktop.presenters.person_store import PersonStore
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.player import FilePlayer
 from actspot.desktop.presenters.session import Services, Session, SourceRequest
@@ -20,9 +20,9 @@ CATCH_UP = 1.5  # seconds beyond the analysis within which playback waits for it
 
 @dataclass(frozen=True)
 class FileAnalysis:
-    """Of one analysis."""
+    """What one analysis of a recording has found so far."""
 
-    measurements: MeasurementStore = field(default_factory=MeasurementStore)
+    people: PersonStore = field(default_factory=PersonStore)
     messages: list[Message] = field(default_factory=list)
     actions: tuple[str, ...] = ()  # the model's
 
@@ -32,12 +32,14 @@ class FileAnalysis:
 
 
 class FileSession(Session):
+    """An open recording, which one thread plays and another analyses."""
+
     def __init__(
         self, request: SourceRequest, source: Source, reopen: Callable[[], Source], services: Services, view: str
     ) -> None:
         super().__init__(request, source.info, services, view)
         self.reopen = reopen  # for another thread's pass
-        self.findings = FileAnalysis()
+        self.analysis = FileAnalysis()
         self.player = FilePlayer(source, self._show, self._may_play)
         self._enabled: frozenset[str] | None = None
         self._triggered: FileAnalysis | None = None  # the analysis whose messages are being sent
@@ -52,32 +54,32 @@ class FileSession(Session):
     def analysed(self) -> float:
         if self.recognition and self.recognition.complete:
             return self.info.duration or 0.0
-        return max(self.findings.measurements.until, 0.0)
+        return max(self.analysis.people.until, 0.0)
 
     @property
     def analysing(self) -> bool:
         return not self.recognition or self.recognition.running
 
     def people_at(self, time: float) -> tuple[Person, ...] | None:
-        measurements = self.findings.measurements
-        if time > measurements.until:
+        store = self.analysis.people
+        if time > store.until:
             return None
-        return labelled(measurements.smooth_at(time), self.event_store.events, time, self.event_store.ongoing)
+        return labelled(store.smooth_at(time), self.event_store.events, time, self.event_store.ongoing)
 
-    def _recognise(self, recipe: PipelineSetup) -> None:
-        self._enabled = recipe.options.actions
+    def _recognise(self, setup: PipelineSetup) -> None:
+        self._enabled = setup.options.actions
         self.event_store.enable(self._enabled)
-        if not recipe.options.cooldown:  # then no action affects another, and a switch needs no new analysis
-            recipe = replace(recipe, options=replace(recipe.options, actions=None))
+        if not setup.options.cooldown:  # then no action affects another, and a switch needs no new analysis
+            setup = replace(setup, options=replace(setup.options, actions=None))
         if before := self.recognition:
-            sound = before.running or before.complete
-            if sound and before.recipe.model is recipe.model and before.recipe.options == recipe.options:
+            usable = before.running or before.complete
+            if usable and before.setup.model is setup.model and before.setup.options == setup.options:
                 return
             before.cancel()
             self.event_store.forget_detected()
-        self.findings = FileAnalysis(actions=tuple(action.name for action in recipe.model.actions))
-        keep = partial(self._keep, self.findings)
-        self.recognition = PipelineThread(self._services.tasks, recipe, self.reopen, keep, self._recognition_failed)
+        self.analysis = FileAnalysis(actions=tuple(action.name for action in setup.model.actions))
+        keep = partial(self._store_result, self.analysis)
+        self.recognition = PipelineThread(self._services.tasks, setup, self.reopen, keep, self._recognition_failed)
 
     def set_view(self, view: str) -> None:
         super().set_view(view)
@@ -102,17 +104,17 @@ class FileSession(Session):
         super().close()
         self.player.close()
 
-    def _keep(self, findings: FileAnalysis, result: FrameResult) -> None:
+    def _store_result(self, analysis: FileAnalysis, result: FrameResult) -> None:
         """On the analysis thread."""
         if result.messages:
-            findings.messages.extend(replace(message, time=result.frame.time) for message in result.messages)
-            self._services.tasks.post(partial(self._hear, findings, result.messages))
-        findings.measurements.add(result)
+            analysis.messages.extend(replace(message, time=result.frame.time) for message in result.messages)
+            self._services.tasks.post(partial(self._add_messages, analysis, result.messages))
+        analysis.people.add(result)
         self.player.settled.wait(1.0)
 
-    def _hear(self, findings: FileAnalysis, messages: tuple[Message, ...]) -> None:
-        if findings is self.findings:
-            self.event_store.hear(messages)
+    def _add_messages(self, analysis: FileAnalysis, messages: tuple[Message, ...]) -> None:
+        if analysis is self.analysis:
+            self.event_store.add_messages(messages)
 
     def _play(self) -> None:
         try:
@@ -121,22 +123,22 @@ class FileSession(Session):
             self._services.triggers.interrupt(self)
 
     def _may_play(self, time: float) -> bool:
-        until = self.findings.measurements.until
+        until = self.analysis.people.until
         return not (self.analysing and until <= time and self.position < max(until, 0) + CATCH_UP)
 
     def _show(self, frame: Frame, played: bool) -> None:
         """On the player's thread."""
-        findings, triggers = self.findings, self._services.triggers
-        if not played or findings is not self._triggered:  # what was skipped is not sent
+        analysis, triggers = self.analysis, self._services.triggers
+        if not played or analysis is not self._triggered:  # what was skipped is not sent
             triggers.interrupt(self)
-            self._triggered = findings
+            self._triggered = analysis
         if played and frame.time >= self._trigger_from:
-            messages = findings.messages_between(self._trigger_from, frame.time)
+            messages = analysis.messages_between(self._trigger_from, frame.time)
             enabled = tuple(
                 m for m in messages if not m.event or self._enabled is None or m.event.action in self._enabled
             )
-            people, fresh = findings.measurements.at(frame.time)
-            triggers.publish(FrameResult(frame, people, enabled, fresh), findings.actions, self)
+            people, fresh = analysis.people.at(frame.time)
+            triggers.publish(FrameResult(frame, people, enabled, fresh), analysis.actions, self)
         self._trigger_from = nextafter(frame.time, inf) if played else frame.time
         self._publish(self._preview_decoder.decode(frame))
 

@@ -9,7 +9,10 @@ SPAN = 2.0  # seconds
 
 
 class FrameRateMeter:
-    """Times are `time.monotonic()`. Redrawing the same image or the same measurement does not count."""
+    """Measures the frame rate and the latency of what is painted.
+
+    Times are `time.monotonic()`. Redrawing the same image or the same measurement does not count.
+    """
 
     def __init__(self, span: float = SPAN) -> None:
         self.frames: deque[float] = deque()

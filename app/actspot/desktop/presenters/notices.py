@@ -8,12 +8,14 @@ from pathlib import Path
 
 from actspot.core.text import one_line
 
-MOST = 3
-LIFE = 10.0  # seconds for which all but errors are shown
+MAX_NOTICES = 3
+SHOWN_SECONDS = 10.0  # seconds for which all but errors are shown
 
 
 @dataclass(frozen=True)
 class Notice:
+    """One message to the user."""
+
     text: str
     error: bool = False
     recording: Path | None = None  # offered for opening
@@ -21,14 +23,16 @@ class Notice:
 
 
 class NoticeList:
+    """The messages that are on screen."""
+
     def __init__(self) -> None:
         self._notices: list[Notice] = []
 
     @property
     def current(self) -> list[Notice]:
-        return [notice for notice in self._notices if notice.error or time.monotonic() - notice.since < LIFE]
+        return [notice for notice in self._notices if notice.error or time.monotonic() - notice.since < SHOWN_SECONDS]
 
-    def tell(self, text: str, recording: Path | None = None) -> None:
+    def info(self, text: str, recording: Path | None = None) -> None:
         self._add(Notice(one_line(text), recording=recording))
 
     def error(self, text: str) -> None:
@@ -43,17 +47,17 @@ class NoticeList:
     def _add(self, notice: Notice) -> None:
         self.dismiss(notice)
         self._notices.append(notice)
-        if len(self._notices) > MOST:
+        if len(self._notices) > MAX_NOTICES:
             self._notices.remove(min(self._notices, key=lambda each: each.error))
 
 
 class NoticeLogHandler(logging.Handler):
     """Passes on what sources and triggers log, on the thread that logs it. Errors arrive as exceptions."""
 
-    def __init__(self, tell: Callable[[str], None]) -> None:
+    def __init__(self, show: Callable[[str], None]) -> None:
         super().__init__()
-        self._tell = tell
+        self._show = show
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.levelno == logging.WARNING:
-            self._tell(record.getMessage())
+            self._show(record.getMessage())

@@ -18,22 +18,27 @@ _DOWNLOAD = threading.Lock()
 
 @dataclass(frozen=True)
 class PipelineSetup:
+    """A model and the options to run it with."""
+
     model: Model
     options: PipelineOptions
 
 
 class PipelineThread:
-    """`source` and `on_result` are called on the run's thread, and `failed` on the owner's."""
+    """Runs the pipeline over one source.
+
+    `source` and `on_result` are called on the run's thread, and `failed` on the owner's.
+    """
 
     def __init__(
         self,
         tasks: BackgroundTasks,
-        recipe: PipelineSetup,
+        setup: PipelineSetup,
         source: Callable[[], Source],
         on_result: Callable[[FrameResult], None],
         failed: Failed,
     ) -> None:
-        self.recipe = recipe  # assign one with other options to change them in mid-run
+        self.setup = setup  # assign one with other options to change them in mid-run
         self.activity: str | None = STARTING  # what is being waited for, until the first frame is analysed
         self.running = True
         self.complete = False
@@ -55,22 +60,22 @@ class PipelineThread:
         from actspot.pipeline.loop import Pipeline
 
         with self._source() as source:
-            if source.info.color and not source.info.has_keypoints and not self.recipe.options.pose_model:
+            if source.info.color and not source.info.has_keypoints and not self.setup.options.pose_model:
                 self._fetch_weights()
-            with self._tasks.analysis_turn:
+            with self._tasks.analysis_lock:
                 if self._cancel.is_set():
                     return
-                recipe = self.recipe
-                with Pipeline(source.info, recipe.model, recipe.options) as pipeline:
+                setup = self.setup
+                with Pipeline(source.info, setup.model, setup.options) as pipeline:
                     for result in pipeline.run(source, self._cancel):
                         self.activity = None
                         self._on_result(result)
-                        if self.recipe is not recipe:
-                            recipe = self.recipe
-                            pipeline.options = recipe.options
+                        if self.setup is not setup:
+                            setup = self.setup
+                            pipeline.options = setup.options
 
     def _fetch_weights(self) -> None:
-        """Before taking the turn, so that a slow download does not hold up a depth source that is opened meanwhile."""
+        """Before taking the lock, so that a slow download does not hold up a depth source that is opened meanwhile."""
         from actspot.tracking.pose.backend import pose_backend
 
         if (backend := pose_backend()).needs_download:

@@ -17,34 +17,36 @@ _POLL = 0.02
 
 
 class FilePlayer:
-    """Commands return at once, and a seek replaces one that has not begun. The callbacks run on `run`'s thread.
+    """Plays a recording at its own pace, and seeks in it.
+
+    Commands return at once, and a seek replaces one that has not begun. The callbacks run on `run`'s thread.
 
     `show` is told whether the frame was reached by playing. `may_play` can hold playback before a frame's time.
     """
 
     def __init__(self, source: Source, show: Callable[[Frame, bool], None], may_play: Callable[[float], bool]) -> None:
-        self.position = 0.0  # where the user sees the playhead: the aim of a seek, until its frame is there
+        self.position = 0.0  # where the user sees the playhead: the target of a seek, until its frame is there
         self.playing = True
         self.speed = 1.0
         self.loop = False
         self.settled = threading.Event()  # clear during a seek, when other work should leave it the processor
         self._source, self._show, self._may_play = source, show, may_play
         self._changed = threading.Condition()
-        self._aim: float | None = 0.0
+        self._seek_target: float | None = 0.0
         self._steps = 0
         self._redraw = self._at_end = self._closed = False
         self._anchor: tuple[float, float] | None = None  # a time on the clock, and the file's time then
 
     def play(self, playing: bool = True) -> None:
         with self._changed:
-            if playing and self._at_end and self._aim is None and not self._steps:
+            if playing and self._at_end and self._seek_target is None and not self._steps:
                 self.seek(0)
             self.playing = playing
             self._interrupt()
 
     def seek(self, seconds: float) -> None:
         with self._changed:
-            self.position = self._aim = max(0.0, min(seconds, self._source.info.duration or 0))
+            self.position = self._seek_target = max(0.0, min(seconds, self._source.info.duration or 0))
             self._steps = 0
             self._interrupt()
 
@@ -77,23 +79,23 @@ class FilePlayer:
                     self._changed.wait_for(lambda: self.playing or self._commanded())
                     if self._closed:
                         return
-                    aim, steps, redraw = self._aim, self._steps, self._redraw
-                    self._aim, self._steps, self._redraw = None, 0, False
-                if jumped := aim is not None or steps != 0:
-                    self._jump(playhead, aim, steps)
+                    target, steps, redraw = self._seek_target, self._steps, self._redraw
+                    self._seek_target, self._steps, self._redraw = None, 0, False
+                if jumped := target is not None or steps != 0:
+                    self._jump(playhead, target, steps)
                 if (jumped or redraw or self._advance(playhead, shown)) and playhead.frame:
                     with self._changed:
-                        if self._aim is None and (aim is None or steps):
+                        if self._seek_target is None and (target is None or steps):
                             self.position = playhead.frame.time
                     self._show(playhead.frame, not jumped)
                     shown = time.monotonic()
                     self._at_end = playhead.upcoming is None
 
-    def _jump(self, playhead: Playhead, aim: float | None, steps: int) -> None:
+    def _jump(self, playhead: Playhead, target: float | None, steps: int) -> None:
         self.settled.clear()
         try:
-            if aim is not None:
-                playhead.seek(aim + _ROUNDING)
+            if target is not None:
+                playhead.seek(target + _ROUNDING)
             for _ in range(abs(steps)):
                 (playhead.forward if steps > 0 else playhead.back)()
         finally:
@@ -128,7 +130,7 @@ class FilePlayer:
         return early >= -_LATE or starved or playhead.upcoming is None
 
     def _commanded(self) -> bool:
-        return self._closed or self._redraw or self._aim is not None or self._steps != 0
+        return self._closed or self._redraw or self._seek_target is not None or self._steps != 0
 
     def _interrupt(self) -> None:
         self._anchor = None

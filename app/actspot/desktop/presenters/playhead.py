@@ -6,11 +6,11 @@ from math import inf, nextafter
 from actspot.core.records import Frame
 from actspot.sources.base import Source
 
-READ_ON = 0.5  # seconds within which reading on is quicker than seeking
+MAX_READ_AHEAD = 0.5  # seconds within which reading on is quicker than seeking
 
 
 class Playhead:
-    """Use it on one thread."""
+    """A position in a recording that can move either way. Use it on one thread."""
 
     def __init__(self, source: Source) -> None:
         self.frame: Frame | None = None
@@ -34,7 +34,7 @@ class Playhead:
 
     def seek(self, time: float) -> None:
         """To the frame that is on screen at `time`."""
-        if not (self.frame and 0 <= time - self.frame.time < READ_ON):
+        if not (self.frame and 0 <= time - self.frame.time < MAX_READ_AHEAD):
             lead = 1.5 * self._period
             while True:  # further and further back, since frames may be missing
                 self._frames, self._upcoming = self._source.frames(max(time - lead, 0)), None

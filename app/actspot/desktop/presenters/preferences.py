@@ -25,6 +25,8 @@ log = logging.getLogger("actspot")
 
 @dataclass(frozen=True)
 class Preferences:
+    """The user's settings, as they are kept in app.json."""
+
     model: str = ""  # empty for the built-in one
     disabled: tuple[str, ...] = ()  # not the enabled ones, so that another model's actions start switched on
     sensitivity: float = PipelineOptions.sensitivity
@@ -44,7 +46,7 @@ class Preferences:
     loop: bool = False
     recent: tuple[str, ...] = ()
     recordings_folder: str = ""
-    window: str = ""  # its place and size, as the toolkit codes them
+    window: str = ""  # its position and size, as the toolkit codes them
 
     def applied_to(self, options: PipelineOptions, known: Collection[str]) -> PipelineOptions:
         """For a model with these actions."""
@@ -73,7 +75,10 @@ def trigger_preferences(triggers: TriggerSettings) -> dict[str, Any]:
 
 
 class PreferencesFile:
-    """JSON. Entries that a later release added are kept, and a bad entry costs only itself."""
+    """Reads and writes the preferences.
+
+    JSON. Entries that a later release added are kept, and a bad entry costs only itself.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or platformdirs.user_config_path("actspot", appauthor=False) / "app.json"

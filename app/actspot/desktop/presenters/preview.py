@@ -11,6 +11,8 @@ HOLD = 0.5  # seconds for which a stream's last image stands in for missing ones
 
 @dataclass(frozen=True, eq=False)
 class PreviewImages:
+    """One frame's images in RGB, ready to draw."""
+
     time: float
     color: Color | None
     depth: Color | None
@@ -23,7 +25,7 @@ def shown_streams(info: SourceInfo, view: str) -> tuple[str, ...]:
 
 
 class PreviewDecoder:
-    """Decodes only what is shown. Use it on one thread; any may assign `streams`."""
+    """Turns frames into preview images. Decodes only what is shown. Use it on one thread; any may assign `streams`."""
 
     def __init__(self, streams: tuple[str, ...]) -> None:
         self.streams = streams

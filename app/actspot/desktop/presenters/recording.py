@@ -22,6 +22,8 @@ _DISK_CHECK = 2.0  # seconds between looks at the free space
 
 @dataclass(frozen=True)
 class RecordingStatus:
+    """How long a camera has been recorded, and how long the disk will last."""
+
     seconds: float
     seconds_left: float | None  # on the disk
 
@@ -74,7 +76,7 @@ class CameraRecording:
     def _report(self, _: None) -> None:
         if (recorder := self._recorder) and recorder.frames:
             missing = f" It lacks {counted(recorder.dropped, 'frame')}." if recorder.dropped else ""
-            self._services.notices.tell(
+            self._services.notices.info(
                 f"Recorded {clock(recorder.seconds)} to {recorder.path}.{missing}", recorder.path
             )
 

@@ -1,4 +1,4 @@
-"""Everything that is drawn on the stage at one moment."""
+"""Everything that is drawn in the video view at one moment."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -21,6 +21,8 @@ UNPLUGGED = "The camera is disconnected. Waiting for it…"
 
 @dataclass(frozen=True, eq=False)
 class Scene:
+    """Everything that the video view draws at one moment."""
+
     info: SourceInfo | None = None
     streams: tuple[str, ...] = ()
     images: PreviewImages | None = None

@@ -2,7 +2,9 @@
 
 import threading
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from actspot.core.options import SourceOptions
 from actspot.core.records import Person
@@ -12,12 +14,15 @@ from actspot.desktop.presenters.live_triggers import LiveTriggers
 from actspot.desktop.presenters.notices import NoticeList
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.preview import PreviewDecoder, PreviewImages, shown_streams
+from actspot.events.frame_file import FrameFile
 from actspot.sources.base import SourceInfo
+
+VideoOpener = Callable[[Path, SourceInfo], FrameFile]  # handed in, because the renderer draws its text with Qt
 
 
 @dataclass(frozen=True)
 class SourceRequest:
-    """What to open."""
+    """What to open, and how to read it."""
 
     spec: str
     options: SourceOptions = SourceOptions()
@@ -25,13 +30,19 @@ class SourceRequest:
 
 @dataclass(frozen=True)
 class Services:
+    """What the workspace shares with its sessions."""
+
     tasks: BackgroundTasks
     notices: NoticeList
     triggers: LiveTriggers
+    open_video: VideoOpener
 
 
 class Session(ABC):
-    """Images and recognition run apart, so that the image is there at once and never waits for the networks."""
+    """An open source, with its images and its recognition.
+
+    Images and recognition run apart, so that the image is there at once and never waits for the networks.
+    """
 
     thread: threading.Thread  # owns the source, and has closed it when it ends
 
@@ -60,15 +71,15 @@ class Session(ABC):
     def people_at(self, time: float) -> tuple[Person, ...] | None:
         """To draw on the images of this time. None while that is not known."""
 
-    def recognise(self, recipe: PipelineSetup) -> None:
+    def recognise(self, setup: PipelineSetup) -> None:
         """Start recognition, or change it."""
-        if recipe.options.max_distance and not (self.info.depth and "depth" in recipe.model.streams):
-            self._services.notices.tell("The greatest distance is not applied, because there is no depth to go by.")
-            recipe = replace(recipe, options=replace(recipe.options, max_distance=None))
-        self._recognise(recipe)
+        if setup.options.max_distance and not (self.info.depth and "depth" in setup.model.streams):
+            self._services.notices.info("The greatest distance is not applied, because there is no depth to go by.")
+            setup = replace(setup, options=replace(setup.options, max_distance=None))
+        self._recognise(setup)
 
     @abstractmethod
-    def _recognise(self, recipe: PipelineSetup) -> None: ...
+    def _recognise(self, setup: PipelineSetup) -> None: ...
 
     def set_view(self, view: str) -> None:
         self._preview_decoder.streams = shown_streams(self.info, view)

@@ -26,29 +26,32 @@ class SourceAccess:
 
 
 class SourceOpener:
-    """The latest request wins: a source that opens for an earlier one is closed again."""
+    """Opens sources and searches for cameras in the background.
 
-    def __init__(self, tasks: BackgroundTasks, hardware: SourceAccess) -> None:
-        self.hardware = hardware
+    The latest request wins: a source that opens for an earlier one is closed again.
+    """
+
+    def __init__(self, tasks: BackgroundTasks, source_access: SourceAccess) -> None:
+        self.source_access = source_access
         self.request: SourceRequest | None = None  # that is being opened
         self.cameras: list[CameraInfo] | None = None  # None until the first search ends
         self._tasks = tasks
         self._searching = False
-        self._holders: list[threading.Thread] = []
+        self._camera_threads: list[threading.Thread] = []
 
     def open(self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], failed: Failed) -> None:
         self.request = request
-        self._holders = [thread for thread in self._holders if thread.is_alive()]
-        work = partial(self._open, request, tuple(self._holders))
-        done, fail = partial(self._arrive, request, opened), partial(self._fail, request, failed)
+        self._camera_threads = [thread for thread in self._camera_threads if thread.is_alive()]
+        work = partial(self._open, request, tuple(self._camera_threads))
+        done, fail = partial(self._on_opened, request, opened), partial(self._fail, request, failed)
         self.wait_for(self._tasks.start("open", work, done, fail))
 
     def cancel(self) -> None:
         self.request = None
 
-    def wait_for(self, holder: threading.Thread) -> None:
+    def wait_for(self, thread: threading.Thread) -> None:
         """No camera is opened until this thread, which may hold the same one, has ended."""
-        self._holders.append(holder)
+        self._camera_threads.append(thread)
 
     def find_cameras(self) -> None:
         def found(cameras: list[CameraInfo]) -> None:
@@ -56,18 +59,18 @@ class SourceOpener:
 
         if not self._searching:
             self._searching = True
-            self._tasks.start("search", self.hardware.cameras, found, lambda _: found([]))
+            self._tasks.start("search", self.source_access.cameras, found, lambda _: found([]))
 
-    def _open(self, request: SourceRequest, holders: tuple[threading.Thread, ...]) -> Source | None:
-        for holder in holders if is_camera(request.spec) else ():
-            holder.join()
-        source = self.hardware.open(request) if request is self.request else None
+    def _open(self, request: SourceRequest, camera_threads: tuple[threading.Thread, ...]) -> Source | None:
+        for thread in camera_threads if is_camera(request.spec) else ():
+            thread.join()
+        source = self.source_access.open(request) if request is self.request else None
         if source and request is not self.request:
             source.close()
             return None
         return source
 
-    def _arrive(
+    def _on_opened(
         self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], source: Source | None
     ) -> None:
         if source and request is self.request:

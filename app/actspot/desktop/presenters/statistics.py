@@ -12,14 +12,14 @@ NOTABLE_SCORE = 0.02  # below this, actions would only swap places for no reason
 def person_in_focus(scene: Scene, before: int | None) -> Person | None:
     """Whoever is doing something; else the same person as before; else the largest."""
 
-    def claim(person: Person) -> tuple[bool, bool, bool, float]:
+    def priority(person: Person) -> tuple[bool, bool, bool, float]:
         return person.attended, bool(person.action), person.id == before, person.box.bottom - person.box.top
 
-    return max(scene.people, key=claim, default=None)
+    return max(scene.people, key=priority, default=None)
 
 
 def top_scores(
-    scene: Scene, person: Person | None, disabled: Collection[str], before: Sequence[str], most: int
+    scene: Scene, person: Person | None, disabled: Collection[str], before: Sequence[str], limit: int
 ) -> list[tuple[str, float]]:
     """The highest first. Actions that were listed `before` stay until others have a reason to take their places."""
     if not person or len(person.scores) != len(scene.actions):  # the second when the model has just been changed
@@ -30,7 +30,7 @@ def top_scores(
     ranked = sorted(scores, key=lambda name: -scores[name])
     notable = [name for name in ranked if scores[name] >= NOTABLE_SCORE]
     listed = dict.fromkeys((*notable, *(name for name in before if name in scores), *ranked))
-    return [(name, round(scores[name], 2)) for name in listed][:most]
+    return [(name, round(scores[name], 2)) for name in listed][:limit]
 
 
 def counts(events: Iterable[Event]) -> list[tuple[str, int]]:

@@ -9,6 +9,8 @@ _STEPS = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600
 
 @dataclass(frozen=True)
 class TimeWindow:
+    """The stretch of time that a timeline shows, in seconds."""
+
     start: float
     span: float
 
@@ -27,7 +29,7 @@ class TimeWindow:
     def within(self, duration: float) -> "TimeWindow":
         return TimeWindow(max(0, min(self.start, duration - self.span)), self.span)
 
-    def ticks(self, most: float) -> list[float]:
-        """Round times, `most` of them at most."""
-        step = next((step for step in _STEPS if self.span / step <= most), self.span)
+    def ticks(self, limit: float) -> list[float]:
+        """Round times, no more than `limit` of them."""
+        step = next((step for step in _STEPS if self.span / step <= limit), self.span)
         return [index * step for index in range(ceil(self.start / step), floor(self.end / step) + 1)]

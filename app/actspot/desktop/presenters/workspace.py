@@ -21,7 +21,7 @@ from actspot.desktop.presenters.notices import NoticeList, NoticeLogHandler
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup
 from actspot.desktop.presenters.preferences import MAX_RECENT, PreferencesFile
 from actspot.desktop.presenters.scene import Scene, waiting_for
-from actspot.desktop.presenters.session import Services, Session, SourceRequest
+from actspot.desktop.presenters.session import Services, Session, SourceRequest, VideoOpener
 from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
 from actspot.desktop.presenters.wording import source_title
 from actspot.events.labels import Labels, read_labels
@@ -43,32 +43,36 @@ class LaunchOptions:
 
 
 class Workspace:
-    """`wake` is called on any thread when there is news; the owner then calls `update`. No method blocks but `quit`."""
+    """The whole state of the window.
+
+    `wake` is called on any thread when there is news; the owner then calls `update`. No method blocks but `quit`.
+    """
 
     def __init__(
         self,
         wake: Callable[[], None],
+        open_video: VideoOpener,
         launch: LaunchOptions | None = None,
         preferences_path: Path | None = None,
-        hardware: SourceAccess | None = None,
+        source_access: SourceAccess | None = None,
     ) -> None:
         self.notices = NoticeList()
         self.tasks = BackgroundTasks(wake, self.notices.error)
-        self._warnings = NoticeLogHandler(lambda text: self.tasks.post(partial(self.notices.tell, text)))
+        self._warnings = NoticeLogHandler(lambda text: self.tasks.post(partial(self.notices.info, text)))
         log.addHandler(self._warnings)
         self._launch = launch or LaunchOptions()
         self._file = PreferencesFile(preferences_path)
         self.preferences = replace(self._file.preferences, **self._launch.preferences)
-        self.opener = SourceOpener(self.tasks, hardware or SourceAccess())
+        self.opener = SourceOpener(self.tasks, source_access or SourceAccess())
         self.triggers = LiveTriggers(self.tasks, self.notices.error)
         self.session: Session | None = None
         self.model: Model | None = None
         self.actions: dict[str, Action] = {}
-        self._services = Services(self.tasks, self.notices, self.triggers)
+        self._services = Services(self.tasks, self.notices, self.triggers, open_video)
         self._export: ExportJob | None = None
-        self._set_aside: Session | None = None  # a file that comes back if the next source will not open
-        self._first_choice: SourceRequest | None = None
-        self._recipe: PipelineSetup | None = None
+        self._previous_file: Session | None = None  # a file that comes back if the next source will not open
+        self._default_request: SourceRequest | None = None
+        self._setup: PipelineSetup | None = None
         self._advice_filter = AdviceFilter()
         self._load_model(self.preferences.model)
 
@@ -86,7 +90,7 @@ class Workspace:
 
     @property
     def idle(self) -> bool:
-        return not (self.session or self.opener.request or self._first_choice)
+        return not (self.session or self.opener.request or self._default_request)
 
     @property
     def unsaved(self) -> bool:
@@ -98,9 +102,9 @@ class Workspace:
             self.close()
         elif file := self.file:
             file.player.play(False)
-            self._set_aside, self.session = file, None
+            self._previous_file, self.session = file, None
         self.cancel_export()
-        self._first_choice = None if request.spec else request
+        self._default_request = None if request.spec else request
         if request.spec:
             self.opener.open(request, self._opened, self._not_opened)
         else:
@@ -109,11 +113,11 @@ class Workspace:
     def close(self) -> None:
         self.opener.cancel()
         self.cancel_export()
-        for session in filter(None, (self.session, self._set_aside)):
+        for session in filter(None, (self.session, self._previous_file)):
             session.close()
             if session.info.live:
                 self.opener.wait_for(session.thread)
-        self.session = self._set_aside = self._first_choice = None
+        self.session = self._previous_file = self._default_request = None
 
     def change(self, **changes: Any) -> None:
         """Change preferences, and remember them."""
@@ -124,7 +128,7 @@ class Workspace:
                 self.session.set_view(self.preferences.view)
             if self.file:
                 self.file.player.loop = self.preferences.loop
-            self._update_recipe()
+            self._update_setup()
 
     def switch_actions(self, names: list[str], on: bool) -> None:
         disabled = set(self.preferences.disabled)
@@ -137,7 +141,7 @@ class Workspace:
     def use_model(self, model: Model) -> None:
         """Without remembering it."""
         self.model, self.actions = model, {action.name: action for action in model.actions}
-        self._update_recipe()
+        self._update_setup()
 
     def can_export(self, kind: ExportKind) -> bool:
         return bool(self.file if kind.every_frame else self.session) and not self.export
@@ -158,12 +162,12 @@ class Workspace:
 
     def update(self) -> None:
         self.tasks.deliver()
-        if (request := self._first_choice) and (cameras := self.opener.cameras) is not None:
+        if (request := self._default_request) and (cameras := self.opener.cameras) is not None:
             self.open(replace(request, spec=cameras[0].spec) if cameras else SourceRequest("demo"))
         session = self.session
         # Not before the first image, which loading the networks would hold up.
-        if session and session.images and not session.recognition and self._recipe:
-            session.recognise(self._recipe)
+        if session and session.images and not session.recognition and self._setup:
+            session.recognise(self._setup)
         if self.export:
             self.export.poll()
 
@@ -207,7 +211,9 @@ class Workspace:
         if source.info.live:
             self.session = CameraSession(request, source, self._services, view)
             return
-        self.session = FileSession(request, source, partial(self.opener.hardware.open, request), self._services, view)
+        self.session = FileSession(
+            request, source, partial(self.opener.source_access.open, request), self._services, view
+        )
         self.session.player.loop = self.preferences.loop
         if source.info.kind != "demo":
             path = str(Path(request.spec).absolute())
@@ -215,9 +221,9 @@ class Workspace:
 
     def _not_opened(self, reason: str) -> None:
         self.notices.error(reason)
-        self.session, self._set_aside = self._set_aside, None
-        if self.session and self._recipe:
-            self.session.recognise(self._recipe)
+        self.session, self._previous_file = self._previous_file, None
+        if self.session and self._setup:
+            self.session.recognise(self._setup)
 
     def _load_model(self, path: str, remember: bool = False) -> None:
         def loaded(model: Model) -> None:
@@ -234,11 +240,11 @@ class Workspace:
 
         self.tasks.enqueue(partial(load_model, Path(path) if path else None), loaded, failed)
 
-    def _update_recipe(self) -> None:
+    def _update_setup(self) -> None:
         if not self.model:
             return
         options = self.preferences.applied_to(self._launch.options, self.actions)
-        if not self._recipe or self._recipe.model is not self.model or self._recipe.options != options:
-            self._recipe = PipelineSetup(self.model, options)
+        if not self._setup or self._setup.model is not self.model or self._setup.options != options:
+            self._setup = PipelineSetup(self.model, options)
             if self.session and self.session.recognition:
-                self.session.recognise(self._recipe)
+                self.session.recognise(self._setup)

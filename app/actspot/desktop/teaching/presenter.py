@@ -170,7 +170,7 @@ class TeachingPresenter:
             ):
                 self.stop()
         for span in list(self._spans):
-            measurements = span.file.findings.measurements
+            measurements = span.file.analysis.people
             if span.file is not workspace.file:
                 self._spans.remove(span)
             elif measurements.until >= span.end or not span.file.analysing:

@@ -19,6 +19,8 @@ COLUMNS = 2
 
 
 class ActionCard(QAbstractButton):
+    """One action's moving prototype, with its switch."""
+
     def __init__(self, action: Action) -> None:
         super().__init__()
         self.shown, self.mirror = action, False
@@ -52,6 +54,8 @@ class ActionCard(QAbstractButton):
 
 
 class ActionGallery(QWidget):
+    """The Actions tab: a card for each of the model's actions."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace

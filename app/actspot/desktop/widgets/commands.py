@@ -14,6 +14,8 @@ SKIP = 5  # seconds
 
 
 class Commands:
+    """Every command of the window, as a `QAction`, and the menus that hold them."""
+
     def __init__(self, window: QWidget) -> None:
         self._window = window
         self._icons: dict[QAction, str] = {}
@@ -94,14 +96,14 @@ class Commands:
         if action.text() != text:
             action.setText(text)
             self._icons[action] = image
-            self._dress(action)
+            self._update_look(action)
 
     def paint_icons(self) -> None:
         """In the present theme's colours."""
         for action in self._icons:
-            self._dress(action)
+            self._update_look(action)
 
-    def _dress(self, action: QAction) -> None:
+    def _update_look(self, action: QAction) -> None:
         action.setIcon(icon(self._icons[action], RECORDING if action is self.record else None))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
         action.setToolTip(f"{action.iconText()}  ({keys})" if keys else action.iconText())

@@ -22,7 +22,7 @@ Button = QDialogButtonBox.StandardButton
 
 
 class EventDialog(QDialog):
-    """The action may be any text, for what the model does not know."""
+    """Edits one event. The action may be any text, for what the model does not know."""
 
     def __init__(self, parent: QWidget, title: str, event: Event, actions: Iterable[str], duration: float) -> None:
         super().__init__(parent)

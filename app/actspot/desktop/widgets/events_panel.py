@@ -16,6 +16,8 @@ _ROOT = QModelIndex()
 
 
 class EventTable(QAbstractTableModel):
+    """Events as the rows of a Qt table."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.events: list[Event] = []
@@ -51,6 +53,8 @@ class EventTable(QAbstractTableModel):
 
 
 class EventsPanel(QWidget):
+    """The Events tab: the list, and the buttons that change it."""
+
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._workspace = workspace

@@ -21,9 +21,9 @@ def show_about(window: QWidget) -> None:
 def show_shortcuts(window: QWidget) -> None:
     keyed = [action for action in window.actions() if action.shortcuts()]
     halves = QFormLayout(), QFormLayout()
-    for place, action in enumerate(keyed):
+    for index, action in enumerate(keyed):
         keys = "  or  ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2])
-        halves[2 * place >= len(keyed)].addRow(label(action.whatsThis() or action.iconText(), "muted"), label(keys))
+        halves[2 * index >= len(keyed)].addRow(label(action.whatsThis() or action.iconText(), "muted"), label(keys))
     with temporary(QDialog(window)) as dialog:
         dialog.setWindowTitle("Keyboard shortcuts")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)

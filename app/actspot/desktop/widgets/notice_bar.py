@@ -12,6 +12,8 @@ from actspot.desktop.widgets.parts import column, empty, label, row
 
 
 class NoticeBar(QWidget):
+    """Shows the notices as banners."""
+
     def __init__(self, notices: NoticeList, open_file: Callable[[Path], None]) -> None:
         super().__init__()
         self._notices, self._open_file = notices, open_file

@@ -21,6 +21,8 @@ _RIGHT = Qt.AlignmentFlag.AlignRight
 
 
 class NowPanel(QWidget):
+    """The Now tab: what is recognised at the playhead."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
@@ -59,6 +61,8 @@ class NowPanel(QWidget):
 
 
 class MotionMaps(QWidget):
+    """A person's front, side and top EDMMs."""
+
     _GAP = 6
 
     def __init__(self) -> None:
@@ -86,6 +90,8 @@ class MotionMaps(QWidget):
 
 
 class ScoreBars(QWidget):
+    """A person's highest scores."""
+
     def __init__(self) -> None:
         super().__init__()
         self.scores: list[tuple[str, float]] = []
@@ -115,7 +121,7 @@ class ScoreBars(QWidget):
 
 
 class ActionCounts(QWidget):
-    """In two columns."""
+    """The number of events of each action. In two columns."""
 
     def __init__(self) -> None:
         super().__init__()

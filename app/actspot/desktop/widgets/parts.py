@@ -31,7 +31,10 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
 
 
 class ShortenedLabel(QLabel):
-    """Takes the room there is, so that a long name cannot widen the window."""
+    """A label that ends in an ellipsis when its text does not fit.
+
+    Takes the room there is, so that a long name cannot widen the window.
+    """
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)

@@ -19,6 +19,8 @@ SIDE_WIDTH = 320
 
 
 class PlayerPage(QWidget):
+    """The page that shows an open source."""
+
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._workspace = workspace

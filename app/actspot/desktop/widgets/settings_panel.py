@@ -13,6 +13,8 @@ from actspot.desktop.widgets.parts import ShortenedLabel, column, label, row
 
 
 class SettingsPanel(QWidget):
+    """The Settings tab: the model and the options of recognition."""
+
     def __init__(self, workspace: Workspace, commands: Commands) -> None:
         super().__init__()
         self._workspace = workspace

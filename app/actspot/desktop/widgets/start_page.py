@@ -24,6 +24,8 @@ NO_CAMERA = "None found. Plug one in and it appears here, or run “actspot doct
 
 
 class Card(QPushButton):
+    """A large button with an icon, a title and a line of detail."""
+
     def __init__(self, image: str, title: str, detail: str, clicked: Callable[[], object]) -> None:
         super().__init__()
         self._image, self._detail = image, one_line(detail)
@@ -49,6 +51,8 @@ class Card(QPushButton):
 
 
 class StartPage(QWidget):
+    """The page that lists what can be opened."""
+
     def __init__(self, workspace: Workspace, commands: Commands, open_spec: Callable[[str], None]) -> None:
         super().__init__()
         self._workspace, self._open = workspace, open_spec

@@ -13,6 +13,8 @@ _READABLE = 0.5  # seconds for which a figure stands
 
 
 class StatusBar(QStatusBar):
+    """Shows the source's streams, the work in progress and the frame rate."""
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
         self._workspace = workspace

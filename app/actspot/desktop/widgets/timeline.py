@@ -24,6 +24,8 @@ _GRIP = 5  # pixels at each end of the selected event
 
 
 class Timeline(QAbstractScrollArea):
+    """Shows events against time, and lets the user scrub, select and trim."""
+
     edit_wanted = Signal()
     add_wanted = Signal(int, float)  # for this person, at this time
 
@@ -33,7 +35,7 @@ class Timeline(QAbstractScrollArea):
         self._session: Session | None = None
         self._window = TimeWindow(0, 1)
         self._position = 0.0
-        self._image: QPixmap | None = None  # of the sheet, so that a moving playhead costs little
+        self._image: QPixmap | None = None  # of the layout, so that a moving playhead costs little
         self._scrubbing = False
         self._grip: str | None = None
         self._trimmed: Event | None = None
@@ -163,7 +165,7 @@ class Timeline(QAbstractScrollArea):
         event_store, width, across = session.event_store, self.viewport().width(), self.horizontalScrollBar()
         window, people = self._window, event_store.people
         pixel = (window.span if self._file else LIVE_SPAN) / max(width - GUTTER - MARGIN, 1)
-        analysed = -(-session.analysed // pixel) * pixel  # in whole pixels, or the sheet would change for nothing
+        analysed = -(-session.analysed // pixel) * pixel  # in whole pixels, or the layout would change for nothing
         if not self._file:
             window = TimeWindow(max(analysed - LIVE_SPAN, 0), LIVE_SPAN)
             people = [person for person in people if event_store.presence.get(person, (0, 0))[1] >= window.start]
@@ -196,18 +198,24 @@ class Timeline(QAbstractScrollArea):
         self._window = replace(self._window, start=self.horizontalScrollBar().sliderPosition() / 100)
         self.refresh(self._session)
 
-    def _grip_at(self, place: QPointF) -> str | None:
-        hit = self.timeline_layout.bar_at(place) if self.timeline_layout and self._file else None
+    def _grip_at(self, position: QPointF) -> str | None:
+        hit = self.timeline_layout.bar_at(position) if self.timeline_layout and self._file else None
         if not (
             hit and self.timeline_layout and hit[0].id == self.timeline_layout.selected and hit[1].width() > 3 * _GRIP
         ):
             return None
-        return "start" if place.x() < hit[1].left() + _GRIP else "end" if place.x() > hit[1].right() - _GRIP else None
+        return (
+            "start"
+            if position.x() < hit[1].left() + _GRIP
+            else "end"
+            if position.x() > hit[1].right() - _GRIP
+            else None
+        )
 
-    def _hover(self, timeline_layout: TimelineLayout, place: QPointF, time: float) -> None:
-        hit, shape = timeline_layout.bar_at(place), Qt.CursorShape
+    def _hover(self, timeline_layout: TimelineLayout, position: QPointF, time: float) -> None:
+        hit, shape = timeline_layout.bar_at(position), Qt.CursorShape
         pointing = shape.PointingHandCursor if hit and self._file else shape.ArrowCursor
-        self.viewport().setCursor(shape.SizeHorCursor if self._grip_at(place) else pointing)
+        self.viewport().setCursor(shape.SizeHorCursor if self._grip_at(position) else pointing)
         self.viewport().setToolTip(tip_text(_describe(hit[0]) if hit else clock(time, 1)))
 
 

@@ -20,7 +20,7 @@ _SHORTEST_TITLE = 26
 
 @dataclass(frozen=True)
 class TimelineLayout:
-    """A ruler, and a lane for each person. Two sheets that are equal look the same."""
+    """A ruler, and a lane for each person. Two layouts that are equal look the same."""
 
     event_store: EventStore
     revision: int
@@ -52,9 +52,9 @@ class TimelineLayout:
             and (end := self.event_store.end_of(event, self.analysed)) >= self.window.start
         ]
 
-    def bar_at(self, place: QPointF) -> tuple[Event, QRectF] | None:
-        near = [(event, bar) for event, bar in self.bars() if bar.adjusted(-3, -2, 3, 2).contains(place)]
-        return max(near, key=lambda each: (each[1].contains(place), each[0].id == self.selected), default=None)
+    def bar_at(self, position: QPointF) -> tuple[Event, QRectF] | None:
+        near = [(event, bar) for event, bar in self.bars() if bar.adjusted(-3, -2, 3, 2).contains(position)]
+        return max(near, key=lambda each: (each[1].contains(position), each[0].id == self.selected), default=None)
 
     def draw(self, painter: QPainter) -> None:
         painter.setFont(sized(painter.font(), 11))

@@ -26,6 +26,8 @@ SWITCH_ON, SWITCH_OFF = 1, 2  # results; 0 is Cancel
 
 
 class TriggersDialog(QDialog):
+    """Sets up the OSC, WebSocket and key triggers."""
+
     def __init__(self, parent: QWidget, settings: TriggerSettings, actions: Iterable[str], on: bool) -> None:
         super().__init__(parent)
         self.setWindowTitle("Live triggers")

@@ -20,6 +20,8 @@ _MARGIN = 10
 
 
 class VideoView(QWidget):
+    """Shows a scene: the images, with people and messages over them."""
+
     double_clicked = Signal()
 
     def __init__(self) -> None:

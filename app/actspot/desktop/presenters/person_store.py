@@ -17,8 +17,11 @@ from actspot.core.safe_files import explained
 _LONGEST_BLEND = 0.2  # seconds; across a longer gap, nobody knows how people moved
 
 
-class MeasurementStore:
-    """Kept in a nameless temporary file, so that memory grows by 16 bytes a measurement. For any thread."""
+class PersonStore:
+    """The people in each analysed frame of a recording.
+
+    Kept in a nameless temporary file, so that memory grows by 16 bytes a measurement. For any thread.
+    """
 
     def __init__(self) -> None:
         self.until = -1.0  # the time of the last analysed frame
