@@ -7,11 +7,13 @@ import pytest
 
 import actspot
 from actspot.core.errors import ActspotError
+from actspot.pipeline.clock import TickClock
 from actspot.tracking.association import TrackAssociator
 from actspot.tracking.pose import mediapipe_weights as weights
 from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
+from actspot.tracking.pose.tracker import PoseTracker
 
 needs_mediapipe = pytest.mark.skipif(not pose_backend().installed, reason="MediaPipe has no build for this machine")
 
@@ -99,3 +101,13 @@ def test_poses_are_the_same_without_the_mask(data_folder, monkeypatch):
     ours = poses()
     monkeypatch.setattr(weights, "without_mask", lambda bundle: bundle)
     assert np.array_equal(ours, poses())
+
+
+@needs_mediapipe
+@pytest.mark.parametrize("clip", ["fall_s1_14.mp4", "fall_s2_13.mp4"])
+def test_someone_who_falls_is_followed_to_the_end_under_one_id(data_folder, clip):
+    with actspot.open(data_folder / "video/falls" / clip) as source, closing(PoseTracker(pose_backend())) as tracker:
+        clock = TickClock()
+        seen = [list(tracker.update(frame.color, 4)) for frame in source if clock.due(frame.time)]
+    assert seen[-1] == [1]
+    assert seen.count([1]) > 0.9 * len(seen)

@@ -41,17 +41,29 @@ class Roi(NamedTuple):
 
 
 def find_pose(
-    estimator: PoseEstimator, image: Color, roi: Roi, hidden: Iterable[Floats] = (), *, mirror: bool = False
+    estimator: PoseEstimator,
+    image: Color,
+    roi: Roi,
+    hidden: Iterable[Floats] = (),
+    *,
+    mirror: bool = False,
+    quarter_turns: int = 0,
 ) -> Landmarks | None:
-    """The person in the region, once the `hidden` polygons are painted over, or in its mirror image."""
+    """The person in the region, once the `hidden` polygons are painted over, or in its mirror image.
+
+    Detectors expect people upright: `quarter_turns` rotates the region, for someone who is lying.
+    """
     crop, corner, zoom = roi.crop(image, _CROP), roi.corner, _CROP / roi.side
     for polygon in hidden:
         cv2.fillConvexPoly(crop, np.rint((polygon - corner) * zoom).astype(np.int32), (110, 110, 110))
+    crop = np.ascontiguousarray(np.rot90(crop, quarter_turns))
     marks = estimator.estimate(np.asarray(cv2.flip(crop, 1), np.uint8) if mirror else crop)
     if marks is None:
         return None
     if mirror:
         marks[:, 0] = 1 - marks[:, 0]
+    for _ in range(quarter_turns % 4):
+        marks[:, :2] = np.c_[1 - marks[:, 1], marks[:, 0]]
     pixels = (corner + marks[:, :2] * roi.side).astype(np.float32)
     inside = (np.abs(pixels / image.shape[1::-1] - 0.5) < 0.5 + _MARGIN).all(1)
     return Landmarks(pixels, inside & (marks[:, 2] > MIN_VISIBILITY))

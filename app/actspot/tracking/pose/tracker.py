@@ -21,6 +21,9 @@ _STIR_LEVELS, _STIR_SHARE = 14, 0.01  # a body moves if this share of its box ch
 _MIRROR_ERROR = 0.085  # metres
 _RETRY_TICKS = 6  # for which a lost person is looked for where they were
 _LOST_TICKS = 25  # for which they get their number back if they turn up nearby
+_FLOOR_TICKS = 45  # for which someone who was lost on their way down is looked for on the floor
+_DESCENT = 0.2  # metres that the shoulders have sunk below their recent height, in someone who is on their way down
+_FALL_REACH = 2.0  # metres
 _NEARBY = 1.5  # metres
 _WINDOW_METRES = 2.9  # takes in raised hands, with room to move
 _SLACK = 0.08  # of a window's side
@@ -40,6 +43,9 @@ class _PoseTrack:
     unseen_ticks: int = 1
     still_ticks: int = 0
     thumbnail: Color | None = None
+    shoulder_row: float = np.inf  # in the image: it follows the shoulders up at once, and down slowly
+    going_down: bool = False
+    quarter_turns: int = 0  # of the window in which they were last found
 
 
 class PoseProvider(Protocol):
@@ -75,7 +81,7 @@ class PoseTracker:
     def update(self, image: Color, max_people: int) -> dict[int, Landmarks]:
         moving = [track for track in self._in_view() if not _holds_still(track, image)]
         each = self._threads.map if len(moving) > 1 else map
-        followed = dict(zip(moving, each(lambda t: find_pose(t.estimator, image, t.roi), moving), strict=True))
+        followed = dict(zip(moving, each(lambda t: _follow(t, image), moving), strict=True))
         found = self._search_result()
         for track in self._tracks:
             if track in followed:
@@ -83,7 +89,8 @@ class PoseTracker:
             elif track.unseen_ticks:
                 self._note(track, self._seek(track, image), image)
         for index, track in reversed(list(enumerate(self._tracks))):
-            if index >= max_people or track.unseen_ticks > (_LOST_TICKS if track.number else _TRIAL_TICKS):
+            patience = _FLOOR_TICKS if track.going_down else _LOST_TICKS if track.number else _TRIAL_TICKS
+            if index >= max_people or track.unseen_ticks > patience:
                 self._spare.append(self._tracks.pop(index).estimator)
         self._admit(found, image, max_people)
         if len(self._in_view()) < max_people:
@@ -113,6 +120,11 @@ class PoseTracker:
             track.number = next(self._numbers)
             self._search.again(Roi.covering(image))
         track.roi = _smoothed(track.roi, _roi_for(found, image))
+        row = float(found.pixels[SHOULDERS, 1].mean())
+        track.shoulder_row = min(row, track.shoulder_row)
+        track.shoulder_row += (row - track.shoulder_row) * 0.05
+        sunk = (row - track.shoulder_row) / _pixels_a_metre(found)
+        track.going_down = bool(found.visible[HIPS].any()) and sunk > _DESCENT
         track.last, track.unseen_ticks, track.proved, track.doubted, track.proofs = found, 0, True, False, 0
 
     def _is_own(self, found: Landmarks | None, track: _PoseTrack) -> bool:
@@ -122,8 +134,11 @@ class PoseTracker:
 
     def _seek(self, track: _PoseTrack, image: Color) -> Landmarks | None:
         """Look for someone who is lost, or still to prove a person."""
+        if track.going_down:
+            return self._seek_on_floor(track, image)
         if track.unseen_ticks >= _RETRY_TICKS:
             return None
+        track.quarter_turns = 0
         # Until it has locked on, the estimator would take whoever is plainest in the window.
         hidden = [_polygon(other.last) for other in self._in_view()]
         found = find_pose(track.estimator, image, track.roi, hidden)
@@ -139,6 +154,19 @@ class PoseTracker:
             return found
         track.roi = _smoothed(track.roi, _roi_for(found, image))
         return None
+
+    def _seek_on_floor(self, track: _PoseTrack, image: Color) -> Landmarks | None:
+        """Someone who has fallen is lower than they were, and may lie either way."""
+        track.quarter_turns = (0, 1, -1)[(track.unseen_ticks - 1) % 3]
+        if track.unseen_ticks == 2:
+            feet = min(float(track.last.pixels[:, 1].max()), image.shape[0])
+            track.roi = track.roi._replace(y=max(track.roi.y, feet - track.roi.side / 4))
+        hidden = [_polygon(other.last) for other in self._in_view()]
+        found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=track.quarter_turns)
+        if found is None or not self._is_own(found, track):
+            return None
+        sunk = (found.pixels - track.last.pixels)[SHOULDERS, 1].mean() / _pixels_a_metre(track.last)
+        return found if sunk > -_DESCENT and _distance(found, track.last) < _FALL_REACH else None
 
     def _present(self) -> list[_PoseTrack]:
         """Those in view, and the candidates."""
@@ -167,6 +195,10 @@ class PoseTracker:
         else:
             return
         self._note(track, self._seek(track, image), image)
+
+
+def _follow(track: _PoseTrack, image: Color) -> Landmarks | None:
+    return find_pose(track.estimator, image, track.roi, quarter_turns=track.quarter_turns)
 
 
 def _agree(found: Landmarks, in_mirror: Landmarks | None) -> bool:
