@@ -64,6 +64,16 @@ def test_one_file_serves_a_folder_but_plain_results_do_not(tmp_path):
     assert finder.labels_of(tmp_path / "day3/s.mp4") is None
 
 
+def test_a_file_in_a_folder_above_is_not_given_to_a_namesake(tmp_path):
+    (tmp_path / "wave").mkdir()
+    for name in ("take.mp4", "wave/take.mp4", "wave/only.mp4"):
+        (tmp_path / name).touch()
+    (tmp_path / "study.csv").write_text("video,label,start,end\n/old/take.mp4,a,1,2\nonly.mp4,b,1,2\n")
+    finder = LabelFinder(tmp_path)
+    assert finder.labels_of(tmp_path / "wave/take.mp4") is None
+    assert [actions(finder.labels_of(tmp_path / name)) for name in ("take.mp4", "wave/only.mp4")] == [["a"], ["b"]]
+
+
 def test_labels_of_the_recording_next_to_it_are_refused(tmp_path):
     (tmp_path / "a.mp4").write_text("one")
     (tmp_path / "b.mp4").write_text("another")

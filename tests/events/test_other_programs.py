@@ -38,6 +38,8 @@ EXPORTS = {
             *("squat,START,24.700,a.mp4", "squat,STOP,27.200,a.mp4"),
         )
     ),
+    "boris with semicolons.csv": "Observation id;Behavior;Start (s);Stop (s)\n"
+    "o;squat;1.400;3.700\no;squat;4.700;7.200\n",
     "create ml.csv": "video,label,start,end\na.mp4,squat,1.4,3.7\nb.mp4,bow,1,2\na.mp4,squat,00:04.70,00:07.20\n",
     "create ml.json": '[{"video": "a.mp4", "label": "squat", "start": 1.4, "end": 3.7},'
     '{"video": "a.mp4", "label": "squat", "start_time": "00:04.70", "end_time": "00:07.20"}]',
@@ -67,6 +69,7 @@ def test_each_export_gives_this_recordings_labels(tmp_path, name):
         (BORIS_8 + "o,,0,9,x,squat,START,1.0,a.mp4\n", "line 2: squat starts and never stops"),
         (BORIS_8 + "o,,0,9,x,squat,STOP,1.0,a.mp4\n", "line 2: squat has an unpaired STOP"),
         ("annotation_id,lead_time,video\n1,2,a.mp4\n", "Label Studio"),
+        ("1.0\t2.0\ta\n#DIV/0!\t4.0\tb\n", "line 2"),
         ("1.0\t2.0\ta\nsoon\t4.0\tb\n", "line 2"),
         ("action,start,end,note\na,1,2,\nb,3,,total\n", "line 3: end is missing"),
     ],

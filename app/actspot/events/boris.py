@@ -24,7 +24,9 @@ def read(table: Table) -> Annotations:
     names = [cell.lower() for cell in table.header]
     times = ("start (s)", "stop (s)") if "start (s)" in names else ("time",)
     records = table.records(names, times)
-    numbers = table.numbers(records, times)
+    # Its times always have three decimals, so 1.400 is never 1400, whatever a spreadsheet has made of the separators.
+    commas = any("," in cells.get(name, "") for _, cells in records for name in times)
+    numbers = replace(table, separator=";" if commas else ",").numbers(records, times)
     title = {row[0].lower(): row[1] for row in table.title if len(row) > 1}  # before version 8
     found: list[tuple[str, Event]] = []
     started: dict[tuple[str, ...], tuple[int, dict[str, str]]] = {}
@@ -36,13 +38,16 @@ def read(table: Table) -> Annotations:
                 modifiers = (cell for name, cell in cells.items() if name.startswith("modifier"))
                 key = (observation, cells.get("subject", ""), cells.get("behavior", ""), *modifiers)
                 status = cells.get("status" if "status" in names else "behavior type", "").upper()
+                if status not in ("START", "STOP", "POINT"):
+                    raise ValueError(f"its status is {status!r}, not START, STOP or POINT. Correct or remove it.")
                 if status == "START" and key not in started:
+                    numbers.read(cells.get("time", ""), "time")  # so that a fault is reported at its own line
                     started[key] = line, cells
                     continue
                 if status == "STOP" and key in started:
                     first = started.pop(key)[1]
                 elif status != "POINT":
-                    raise ValueError(f"{key[2]} has an unpaired {status or 'row'}. In BORIS, check the state events.")
+                    raise ValueError(f"{key[2]} has an unpaired {status}. In BORIS, check the state events.")
             source, shift = _media(first, numbers)
             start = numbers.read(first.get(times[0], ""), "start")
             end = start if cells.get(times[-1]) in _NOTHING and _is_point(cells) else None

@@ -54,7 +54,7 @@ def event_from(fields: Mapping[str, Any]) -> Event:
         raise ValueError("box must be a list of four numbers, and streams a list of names.")
     person, person_name = _person(given.get("person"))
     confidence = _number(given.get("confidence", 1.0), "confidence")
-    status = given.get("status")
+    status: Any = given.get("status")
     return Event(
         id=_whole_number(given.get("id")) or 0,  # a user's own ID column, such as S01, is no event id
         source=str(given.get("source", "")),
@@ -72,7 +72,7 @@ def event_from(fields: Mapping[str, Any]) -> Event:
     )
 
 
-def _implied_status(confidence: float, box: object, streams: object) -> Any:
+def _implied_status(confidence: float, box: object, streams: object) -> EventStatus:
     """Of an event in a file that states none: only a detector leaves evidence."""
     return "detected" if confidence != 1 or box or streams else "added"
 

@@ -1,5 +1,6 @@
 """The labels of one recording, from a file that people may have written or corrected."""
 
+import glob
 import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -114,11 +115,16 @@ class LabelFinder:
 
     def _names(self, path: Path, recording: Path) -> bool:
         if path not in self._sources:
-            self._sources[path] = _labelled_sources(path)
-        matching = matching_sources(self._sources[path], str(recording), path.parent)
-        # day1/take.mkv, where it exists, is not day2/take.mkv
-        files = [path.parent / source for source in matching]
-        return any(not is_file(file) or file.samefile(recording) for file in files)
+            self._sources[path] = _labelled_sources(path, recording)
+
+        def means_it(source: str) -> bool:
+            if is_file(file := path.parent / source) and file.is_relative_to(path.parent):
+                return file.samefile(recording)
+            if path.parent == recording.parent or PureWindowsPath(source).parent.name == recording.parent.name:
+                return True
+            return len(list(path.parent.rglob(glob.escape(recording.name)))) == 1  # else it may mean a namesake
+
+        return any(map(means_it, matching_sources(self._sources[path], str(recording), path.parent)))
 
     def _files_in(self, folder: Path) -> list[Path]:
         if folder not in self._files:
@@ -137,13 +143,16 @@ def check_times(labels: Sequence[Event], recording: str, duration: float | None)
         )
 
 
-def _labelled_sources(path: Path) -> set[str]:
+def _labelled_sources(path: Path, recording: Path) -> set[str]:
     """The recordings that a file has labels for. Uncorrected results of `detect` do not count."""
     try:
-        annotations = decode_file(path)
-    except ActspotError:
+        # Label Studio needs some recording's frame rate to be read at all.
+        annotations = decode_file(path, str(recording) if path.suffix.lower() == ".json" else "")
+    except ActspotError as error:
         if path.stem.lower() in _FOLDER_LABELS and path.suffix.lower() not in _OFTEN_NOT_LABELS:
             raise
+        if path.suffix.lower() in READABLE_SUFFIXES and not isinstance(error.__cause__, UnknownFormat):
+            log.warning("Left out %s", error)
         return set()
     if all(event.status == "detected" for event in annotations.events):
         return set()

@@ -3,6 +3,7 @@
 import os
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice, takewhile
 from pathlib import Path, PureWindowsPath
 from typing import NamedTuple
@@ -19,8 +20,11 @@ class VideoTiming(NamedTuple):
 
 def video_timing(path: Path) -> VideoTiming:
     """The defaults, for anything but a video that opens."""
-    if not is_file(path):
-        return VideoTiming()
+    return _probe(path.absolute(), path.stat().st_mtime_ns) if is_file(path) else VideoTiming()
+
+
+@lru_cache(maxsize=1024)  # a project's export asks once for each label
+def _probe(path: Path, _modified: int) -> VideoTiming:
     from actspot.sources.containers import open_container  # FFmpeg is slow to import
 
     try:
@@ -35,7 +39,7 @@ def video_timing(path: Path) -> VideoTiming:
 
 def find_media(source: str, folder: Path, labels: Path | None = None) -> Path:
     """Where `source` is now, if it is anywhere, for a label file in `folder`. Else a namesake of the file `labels`."""
-    candidates = [Path(source), folder / source, folder / PureWindowsPath(source).name]
+    candidates = [folder / source, Path(source), folder / PureWindowsPath(source).name]
     if labels and not source:
         candidates = [labels.with_suffix(suffix) for suffix in ("", ".mp4", ".mov", ".mkv", ".webm")]
     return next(filter(is_file, candidates), Path(source))

@@ -16,6 +16,7 @@ _FORMATS = {
 }
 _TIME_COLUMN = re.compile(r"(begin time|end time|duration) - (.+)", re.IGNORECASE)
 _SECONDS = re.compile(r"\d+([.,]\d+)?")
+_SIDE_LINE = re.compile(r'\\\t|"?#\s*\w+:/')  # Audacity's frequencies of a label, and ELAN's media files
 _EMPTY = "labels without a text are left out"
 _NO_HEADER = "no row names the columns action, start and end. Add such a header, with times in seconds."
 
@@ -48,13 +49,12 @@ def read_elan(table: Table) -> Annotations:
 
 
 def read_without_header(text: str) -> Annotations:
-    """Neither program quotes its cells."""
+    """Each line is a row: neither program quotes its cells, though a spreadsheet may have since."""
     lines = enumerate(re.split(r"\r\n|\r|\n", text), 1)
-    # Audacity puts a label's frequencies on a line of their own, and ELAN its media files.
     rows = [
-        (number, [cell.strip() for cell in line.split("\t")])
+        (number, [re.sub(r'^"(.*)"$', r"\1", cell.strip()) for cell in line.split("\t")])
         for number, line in lines
-        if line.strip() and not line.startswith(("\\", "#", '"#'))
+        if line.strip() and not _SIDE_LINE.match(line)
     ]
     numbers = NumberReader([cell for _, cells in rows for cell in cells if _SECONDS.fullmatch(cell)], "\t")
     result = Annotations(player_clock=True)

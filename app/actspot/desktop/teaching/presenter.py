@@ -175,8 +175,8 @@ class TeachingPresenter:
                 self._spans.remove(span)
             elif measurements.until >= span.end or not span.file.analysing:
                 self._spans.remove(span)
-                moments = partial(measurements.between, span.start, span.end)
-                self._add_take(span.action, moments, span.place, span.file.info.speed)
+                load = partial(measurements.between, span.start, span.end)
+                self._add_take(span.action, load, span.place, span.file.info.speed)
         if workspace.camera and not self.busy:  # a recording would be analysed again, so that waits to be asked for
             self.try_it()
 
