@@ -138,7 +138,7 @@ def test_a_cluster_that_cannot_be_used_is_explained(monkeypatch, capsys):
 def test_the_examples_of_formats():
     Path("event.jsonl").write_text(blocks("events.md", "json")[0].replace("\n", ""))
     assert actspot.read_events("event.jsonl") == [WAVE]
-    Path("labels.csv").write_text(blocks("events.md", "csv")[0])
+    Path("labels.csv").write_text(blocks("labels.md", "csv")[0])
     assert [(label.start, label.end) for label in actspot.read_events("labels.csv")] == [(1.2, 3.1), (62.5, 64.0)]
 
 
