@@ -39,28 +39,79 @@ class Keywords(SourceKeywords, total=False):
 
 
 def open(source: PathOrName, **options: Unpack[SourceKeywords]) -> Source:
-    """Open a recording, a camera such as "webcam:1", or "demo". Iterate over the result for its frames."""
+    """Open a source, to read its frames without recognising anything.
+
+    Args:
+        source: A recording's path, a camera such as "webcam:1", or "demo".
+        **options: How its frames are read, as on the command line: see `SourceKeywords`.
+
+    Returns:
+        An iterable of `Frame`. Use it in a `with` block, which releases the file or the camera.
+
+    Raises:
+        ActspotError: It cannot be opened. The message names the cause and the remedy.
+
+    Example:
+        >>> with actspot.open("demo") as source:
+        ...     depth = next(iter(source)).depth
+    """
     _check_keywords(options, SourceKeywords.__optional_keys__)
     return open_source(source, SourceOptions.from_mapping(options))
 
 
 def detect(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Event, None, None]:
-    """Each event of `source`, once it has ended."""
+    """Find who did what, and when.
+
+    Args:
+        source: A recording's path, a camera such as "webcam:1", or "demo".
+        **options: The options of `actspot detect`, such as `actions`, `sensitivity` and `model`: see `Keywords`.
+
+    Yields:
+        Each `Event`, once it has ended.
+
+    Raises:
+        ActspotError: The source, the model or an option is unusable. It is raised when iteration starts.
+
+    Example:
+        >>> for event in actspot.detect("clip.mp4", actions=["wave", "clap"]):
+        ...     print(event.person, event.action, event.start, event.end)
+    """
     with closing(watch(source, **options)) as messages:
         yield from (message.event for message in messages if message.kind == "ended" and message.event)
 
 
 def watch(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Message, None, None]:
-    """News of `source` as early as it is known: people entering and leaving, events detected and ended."""
+    """Follow a source as it goes, to react without waiting for an action's end.
+
+    Args:
+        source: As for `detect`.
+        **options: As for `detect`.
+
+    Yields:
+        A `Message` as soon as someone enters or leaves, and as soon as an event is detected or ends.
+
+    Example:
+        >>> for message in actspot.watch("webcam", nearest_only=True):
+        ...     if message.kind == "detected":
+        ...         print(message.event.action)
+    """
     with closing(_results(source, options)) as results:
         yield from (message for result, _ in results for message in result.messages)
 
 
 def stream(source: PathOrName, **options: Unpack[Keywords]) -> Generator[Measurement, None, None]:
-    """Everyone in view of `source`, 15 times a second: their joints, position, posture and scores.
+    """Get everyone's body as numbers: joints, position, posture and scores.
 
-    >>> for measurement in actspot.stream("webcam"):
-    ...     print([body.joints["right_wrist"] for body in measurement.people])
+    Args:
+        source: As for `detect`.
+        **options: As for `detect`.
+
+    Yields:
+        A `Measurement` of everyone in view, 15 times a second.
+
+    Example:
+        >>> for measurement in actspot.stream("webcam"):
+        ...     print([body.joints["right_wrist"] for body in measurement.people])
     """
     bodies = BodyStream()
     with closing(_results(source, options)) as results:

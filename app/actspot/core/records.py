@@ -1,7 +1,7 @@
 """What flows through actspot.
 
-Times are seconds from the source's first frame. Images are upright and un-mirrored. A place in an image is a
-fraction of its width and height, from the top left. A person's place is in the colour image if the source has
+Times are seconds from the source's first frame. Images are upright and un-mirrored. A position in an image is a
+fraction of its width and height, from the top left. A person's position is in the colour image if the source has
 colour, else in the depth image.
 """
 
@@ -22,6 +22,8 @@ EventStatus = Literal["detected", "corrected", "added"]  # the last two by a use
 
 
 class Box(NamedTuple):
+    """A rectangle, as fractions of the image's width and height from its top left."""
+
     left: float
     top: float
     right: float
@@ -68,7 +70,7 @@ class Frame:
 class Pose:
     """The joints of `skeleton.JOINTS` in one image."""
 
-    points: Floats  # (13, 2), places in the image; they may lie outside it
+    points: Floats  # (13, 2), positions in the image; they may lie outside it
     visible: NDArray[np.bool_]  # (13,)
 
 

@@ -40,7 +40,7 @@ class _Vector16Model(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, numba_type, _NARROW)
 
 
-_LANES = _Vector16Type("Vector16")
+_VECTOR16 = _Vector16Type("Vector16")
 
 
 def _operation(result: Any, build: Callable[..., Any]) -> Any:
@@ -93,15 +93,15 @@ def _update(method: Callable[..., Any]) -> Callable[..., None]:
 _Pairwise = Callable[[Vector16, Vector16], Vector16]
 _Update = Callable[[NDArray[np.uint32], int, Vector16], None]
 
-load: Callable[[NDArray[np.uint16], int], Vector16] = _operation(_LANES, _load)
+load: Callable[[NDArray[np.uint16], int], Vector16] = _operation(_VECTOR16, _load)
 store: Callable[[NDArray[np.uint16], int, Vector16], None] = _operation(types.void, _store)
-repeat: Callable[[int], Vector16] = _operation(_LANES, _repeat)
-plus: _Pairwise = _operation(_LANES, ir.IRBuilder.add)
-minus: _Pairwise = _operation(_LANES, ir.IRBuilder.sub)
-larger: _Pairwise = _operation(_LANES, lambda builder, one, other: _where_above(builder, one, other, one, other))
-smaller: _Pairwise = _operation(_LANES, lambda builder, one, other: _where_above(builder, one, other, other, one))
+repeat: Callable[[int], Vector16] = _operation(_VECTOR16, _repeat)
+plus: _Pairwise = _operation(_VECTOR16, ir.IRBuilder.add)
+minus: _Pairwise = _operation(_VECTOR16, ir.IRBuilder.sub)
+larger: _Pairwise = _operation(_VECTOR16, lambda builder, one, other: _where_above(builder, one, other, one, other))
+smaller: _Pairwise = _operation(_VECTOR16, lambda builder, one, other: _where_above(builder, one, other, other, one))
 where_above: Callable[[Vector16, Vector16, Vector16], Vector16] = _operation(
-    _LANES, _where_above
+    _VECTOR16, _where_above
 )  # the third there, else 0
 any_above: Callable[[Vector16, Vector16], bool] = _operation(types.boolean, _any_above)
 add_to: _Update = _operation(types.void, _update(ir.IRBuilder.add))

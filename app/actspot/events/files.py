@@ -52,7 +52,17 @@ def encode_events(events: Iterable[Event], format: str, folder: Path = Path(), s
 def write_events(
     path: str | os.PathLike[str], events: Iterable[Event], format: str | None = None, *, source: str | None = None
 ) -> None:
-    """Write all of the file or none of it. A file that is there already is kept as NAME.earlier.csv."""
+    """Save events. All of the file is written or none, and one that is there already is kept as NAME.earlier.csv.
+
+    Args:
+        path: The file. Its suffix gives the format: .csv, .jsonl, .eaf or .srt.
+        events: What to save.
+        format: "csv", "jsonl", "eaf" or "srt", whatever the suffix.
+        source: The recording that an .eaf file links to, if not the events' own.
+
+    Example:
+        >>> actspot.write_events("clip.csv", actspot.detect("clip.mp4"))
+    """
     path = Path(path)
     write_output(path, encode_events(events, format or format_of(path), path.parent, source))
 

@@ -50,7 +50,9 @@ class SlidingEdmm:
         self._scratch = simd.aligned_zeros((span + 1, padded[2] + 2 * _RUN), np.uint16)
         # Only the runs that hold motion are kept, packed, so most of this memory is never touched.
         self._history = simd.aligned_zeros((max(lengths), prod(padded)), np.uint16)
-        self._places = np.zeros((max(lengths), 1 + prod(padded) // _RUN), np.int64)  # their number, and where each goes
+        self._offsets = np.zeros(
+            (max(lengths), 1 + prod(padded) // _RUN), np.int64
+        )  # their number, and where each goes
         self._lengths = np.array(lengths, np.int64)
         self._sums = simd.aligned_zeros((len(lengths), prod(padded)), np.uint32)
         self._maps = self._sums.reshape(len(lengths), *planes, *padded[1:])[..., :width]
@@ -72,7 +74,7 @@ class SlidingEdmm:
             planes,
             self._scratch,
             self._history,
-            self._places,
+            self._offsets,
             self._sums,
             self._lengths,
             self._steps,
@@ -83,12 +85,36 @@ class SlidingEdmm:
 
 
 def edmm(frames: ArrayLike, *, noise: int = 0, dropouts: bool = False) -> NDArray[np.uint64]:
-    """The paper's map of a (T, H, W) uint16 clip. For a live camera's frames, see `SlidingEdmm` for the options."""
+    """The enhanced depth motion map of a clip: its frame differences, summed where the neighbourhood changed too.
+
+    Args:
+        frames: A (T, H, W) uint16 array of depth.
+        noise: The largest change that is not motion, in the frames' units.
+        dropouts: Whether 0 is a missed measurement, as in raw frames, and not a removed background.
+
+    Returns:
+        An (H, W) uint64 array.
+
+    Example:
+        >>> motion = actspot.edmm(depth, noise=20, dropouts=True)
+    """
     return _summed(frames, noise, dropouts, PAPER_RADIUS)
 
 
 def dmm(frames: ArrayLike, *, noise: int = 0, dropouts: bool = False) -> NDArray[np.uint64]:
-    """The plain depth motion map of a (T, H, W) uint16 clip: the sum of absolute frame differences."""
+    """The plain depth motion map of a clip: the sum of its absolute frame differences.
+
+    Args:
+        frames: A (T, H, W) uint16 array of depth.
+        noise: As for `edmm`.
+        dropouts: As for `edmm`.
+
+    Returns:
+        An (H, W) uint64 array.
+
+    Example:
+        >>> motion = actspot.dmm(depth)
+    """
     return _summed(frames, noise, dropouts, 0)
 
 
@@ -113,7 +139,7 @@ def _slide(
     current: Images,
     scratch: Images,
     history: Images,
-    places: NDArray[np.int64],
+    offsets: NDArray[np.int64],
     sums: NDArray[np.uint32],
     lengths: NDArray[np.int64],
     step: int,
@@ -125,15 +151,15 @@ def _slide(
     slots, size = history.shape
     for window in range(len(lengths)):
         oldest = (step + slots - lengths[window]) % slots
-        for run in range(places[oldest, 0]):
+        for run in range(offsets[oldest, 0]):
             motion = simd.load(history, oldest * size + run * _RUN)
-            simd.take_from(sums, window * size + places[oldest, 1 + run], motion)
+            simd.take_from(sums, window * size + offsets[oldest, 1 + run], motion)
     newest = step % slots
-    _find_motion(previous, current, scratch, history[newest], places[newest], noise, dropouts, sparse)
+    _find_motion(previous, current, scratch, history[newest], offsets[newest], noise, dropouts, sparse)
     for window in range(len(lengths)):
-        for run in range(places[newest, 0]):
+        for run in range(offsets[newest, 0]):
             motion = simd.load(history, newest * size + run * _RUN)
-            simd.add_to(sums, window * size + places[newest, 1 + run], motion)
+            simd.add_to(sums, window * size + offsets[newest, 1 + run], motion)
 
 
 @kernel
@@ -142,7 +168,7 @@ def _find_motion(
     current: Images,
     scratch: Images,
     runs: Images,
-    places: NDArray[np.int64],
+    offsets: NDArray[np.int64],
     noise: int,
     dropouts: bool,
     sparse: int,
@@ -186,7 +212,7 @@ def _find_motion(
                         counts = simd.plus(counts, simd.load(scratch, first + offset))
                     motion = simd.where_above(counts, sparse_square, simd.load(scratch, middle * stride + x))
                     simd.store(runs, found * _RUN, motion)
-                    places[1 + found] = start - radius * width + x
+                    offsets[1 + found] = start - radius * width + x
                     found += simd.any_above(motion, zero)
             entering, middle = (entering + 1 if entering + 1 < span else 0), (middle + 1 if middle + 1 < span else 0)
-    places[0] = found
+    offsets[0] = found

@@ -65,14 +65,14 @@ def attended(people: Iterable[Person], options: PipelineOptions, previous: set[i
         and (person.distance or np.inf) <= farthest
     ]
     if options.nearest_only and within:
-        within = [min(within, key=lambda person: _remoteness(person, 0.9 if person.id in previous else 1))]
+        within = [min(within, key=lambda person: _distance_rank(person, 0.9 if person.id in previous else 1))]
     return {person.id for person in within}
 
 
-def _remoteness(person: Person, favour: float) -> tuple[float, float]:
+def _distance_rank(person: Person, factor: float) -> tuple[float, float]:
     """Metres where known; else the smaller the trunk in the image, the further."""
     trunk = np.ptp(person.pose.points[[0, 1, 2, 7, 8]], axis=0).sum() if person.pose else 0
-    return (person.distance or np.inf) * favour, -float(trunk) / favour
+    return (person.distance or np.inf) * factor, -float(trunk) / factor
 
 
 def _silhouette_box(silhouette: Silhouette, scene: DepthScene, color: StreamInfo | None) -> Box:

@@ -25,7 +25,7 @@ _STREAM_LOST = 2 * TICK_RATE  # ticks without a stream's measurements, after whi
 log = logging.getLogger("actspot")
 
 
-class Measurement(NamedTuple):
+class PersonMeasurement(NamedTuple):
     """What each stream saw of one person in one frame. Both are None while they are being waited for."""
 
     silhouette: Silhouette | None = None
@@ -58,7 +58,9 @@ class PeopleTracker(ABC):
         """The source's frames, read in the way that suits this tracker."""
 
     @abstractmethod
-    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+    def update(
+        self, frame: Frame, tick: int, is_new_tick: bool, max_people: int
+    ) -> dict[int, PersonMeasurement] | None:
         """Everyone present, by id. None if there is nothing to do for this frame."""
 
     def close(self) -> None:  # noqa: B027 (optional)
@@ -76,14 +78,16 @@ class KeypointTracker(PeopleTracker):
     def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
         yield from source.frames_until(cancel or threading.Event())  # a capture thread would have nothing to decode
 
-    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+    def update(
+        self, frame: Frame, tick: int, is_new_tick: bool, max_people: int
+    ) -> dict[int, PersonMeasurement] | None:
         if not is_new_tick:
             return None
         keypoints = frame.keypoints or {}
         waited_for = [id for id, seen in self._last_seen.items() if id in keypoints or seen > tick - _STREAM_LOST]
         present = list(dict.fromkeys([*waited_for, *keypoints]))[:max_people]
         self._last_seen = {id: tick if id in keypoints else self._last_seen[id] for id in present}
-        return {id: Measurement(None, keypoints.get(id)) for id in present}
+        return {id: PersonMeasurement(None, keypoints.get(id)) for id in present}
 
 
 class ImageTracker(PeopleTracker):
@@ -113,7 +117,9 @@ class ImageTracker(PeopleTracker):
         # A second sampler picks the same images, so that the capture thread decodes them ahead.
         return capture(source, cancel, FrameSampler(self._has_depth, bool(self._poses), self._speed).decode)
 
-    def update(self, frame: Frame, tick: int, is_new_tick: bool, max_people: int) -> dict[int, Measurement] | None:
+    def update(
+        self, frame: Frame, tick: int, is_new_tick: bool, max_people: int
+    ) -> dict[int, PersonMeasurement] | None:
         has_depth, has_color = self._sampler.decode(frame)
         if not (has_depth or has_color or is_new_tick):
             return None
@@ -130,7 +136,7 @@ class ImageTracker(PeopleTracker):
             {track: float(s.centre[0] / max(-s.centre[2], 0.3)) for track, s in silhouettes.items()},
             {track: self._bearing(marks) for track, marks in landmarks.items()},
         )
-        return {p.id: Measurement(silhouettes.get(p.silhouette or 0), landmarks.get(p.pose or 0)) for p in pairs}
+        return {p.id: PersonMeasurement(silhouettes.get(p.silhouette or 0), landmarks.get(p.pose or 0)) for p in pairs}
 
     def close(self) -> None:
         if self._poses:

@@ -12,14 +12,18 @@ _NEAR, _FAR = 0.2, 0.45  # differences in bearing: near enough to pair among oth
 
 @dataclass(eq=False)
 class TrackPair:
+    """One person: their track in depth, in colour, or in both."""
+
     silhouette: int | None = None  # the number of its track
     pose: int | None = None
     id: int = 0
 
 
 class TrackAssociator:
+    """Pairs pose tracks with silhouette tracks, nearest bearing first. A pair keeps the older track's id."""
+
     def __init__(self) -> None:
-        self._members: list[TrackPair] = []
+        self._pairs: list[TrackPair] = []
         self._ids = count(1)
 
     def update(
@@ -35,24 +39,24 @@ class TrackAssociator:
             one, other = depth_bearings.get(in_depth.silhouette or 0), pose_bearings.get(in_color.pose or 0)
             return None if one is None or other is None else abs(one - other)
 
-        members = self._members
-        for member in members:
-            member.silhouette = member.silhouette if member.silhouette in silhouettes else None
-            member.pose = member.pose if member.pose in poses and (gap(member, member) or 0) < _FAR else None
-        members += [TrackPair(silhouette=track) for track in sorted(silhouettes - {m.silhouette for m in members})]
-        members += [TrackPair(pose=track) for track in sorted(poses - {m.pose for m in members})]
-        while couples := [
+        pairs = self._pairs
+        for pair in pairs:
+            pair.silhouette = pair.silhouette if pair.silhouette in silhouettes else None
+            pair.pose = pair.pose if pair.pose in poses and (gap(pair, pair) or 0) < _FAR else None
+        pairs += [TrackPair(silhouette=track) for track in sorted(silhouettes - {m.silhouette for m in pairs})]
+        pairs += [TrackPair(pose=track) for track in sorted(poses - {m.pose for m in pairs})]
+        while candidates := [
             (distance, one, other)
-            for one in members
-            for other in members
+            for one in pairs
+            for other in pairs
             if one.pose is None and other.silhouette is None and (distance := gap(one, other)) is not None
             if distance < (0.8 * _FAR if len(silhouettes) == len(poses) == 1 else _NEAR)
         ]:
-            _, one, other = min(couples, key=lambda couple: couple[0])
-            elder, younger = sorted((one, other), key=members.index)
-            elder.silhouette, elder.pose = one.silhouette, other.pose
-            members.remove(younger)
-        self._members = [member for member in members if member.silhouette or member.pose]
-        for member in self._members:
-            member.id = member.id or next(self._ids)
-        return self._members
+            _, one, other = min(candidates, key=lambda candidate: candidate[0])
+            older, newer = sorted((one, other), key=pairs.index)
+            older.silhouette, older.pose = one.silhouette, other.pose
+            pairs.remove(newer)
+        self._pairs = [pair for pair in pairs if pair.silhouette or pair.pose]
+        for pair in self._pairs:
+            pair.id = pair.id or next(self._ids)
+        return self._pairs

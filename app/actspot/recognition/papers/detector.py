@@ -28,11 +28,11 @@ from actspot.recognition.papers.classifier import ClipClassifier
 from actspot.recognition.taught.postures import postures, speeds
 
 _MOVING = 0.3  # metres a second, of the fastest joint
-_LEAST_REACH = 0.2  # metres that some joint must cover
+_MIN_TRAVEL = 0.2  # metres that some joint must cover
 # In ticks. The data sets' clips have about as much rest before and after their action.
 _LEAD, _REST = 4, 7
 _SPEED_TICKS, _STRIDE = 6, 8
-_SHORTEST = 0.4  # seconds
+_MIN_SECONDS = 0.4  # seconds
 _FADE = 0.9  # of the scores that are shown, at each tick
 
 
@@ -48,11 +48,11 @@ class WindowDetector(EventDetector):
 
     def __init__(self, classifier: ClipClassifier) -> None:
         self._classifier, self._model = classifier, classifier.model
-        self._longest = max(round(self._model.longest * TICK_RATE), _LEAD + _STRIDE)
-        self._ticks: deque[_Tick] = deque(maxlen=self._longest + _REST)
+        self._max_ticks = max(round(self._model.longest * TICK_RATE), _LEAD + _STRIDE)
+        self._ticks: deque[_Tick] = deque(maxlen=self._max_ticks + _REST)
         self._stream: str | None = None
         self._start: float | None = None  # of the movement that has no name yet
-        self._last_moved = self._last_judged = -np.inf
+        self._last_moved = self._last_classified = -np.inf
         self._threshold = 1.0
         self.scores = np.zeros(len(self._model.actions), np.float32)
 
@@ -62,7 +62,11 @@ class WindowDetector(EventDetector):
         usable = {"depth": depth} if self._model.needs_depth else {"pose": pose, "depth": depth}
         for row, time in enumerate(observation.times):
             self.scores = self.scores * np.float32(_FADE)
-            seen = {name: each for name, each in usable.items() if each and each.visible[row, SHOULDERS].any()}
+            seen = {
+                name: keypoints
+                for name, keypoints in usable.items()
+                if keypoints and keypoints.visible[row, SHOULDERS].any()
+            }
             transitions = []
             if self._stream not in seen:  # the two streams' joints cannot be mixed in one window
                 transitions += self.finish()
@@ -93,22 +97,22 @@ class WindowDetector(EventDetector):
             yield from self._end_movement()
         elif (
             time == self._last_moved
-            and (time - self._start) * TICK_RATE >= self._longest - _LEAD
-            and (time - self._last_judged) * TICK_RATE >= _STRIDE
+            and (time - self._start) * TICK_RATE >= self._max_ticks - _LEAD
+            and (time - self._last_classified) * TICK_RATE >= _STRIDE
         ):
-            yield from self._name_window(self._start, self._longest)
+            yield from self._classify_window(self._start, self._max_ticks)
 
     def _end_movement(self) -> Iterator[Transition]:
-        if self._start is not None and not self.active and self._last_moved - self._start >= _SHORTEST:
-            yield from self._name_window(self._start, len(self._ticks))
+        if self._start is not None and not self.active and self._last_moved - self._start >= _MIN_SECONDS:
+            yield from self._classify_window(self._start, len(self._ticks))
         yield from self._end_active()
         self._start = None
 
-    def _name_window(self, start: float, max_ticks: int) -> Iterator[Transition]:
+    def _classify_window(self, start: float, max_ticks: int) -> Iterator[Transition]:
         window = [tick for tick in self._ticks if tick.time >= start - _LEAD / TICK_RATE][-max_ticks:]
         track, now = _track(window), window[-1].time
-        self._last_judged = now
-        if np.ptp(postures(track), axis=0).max() < _LEAST_REACH:
+        self._last_classified = now
+        if np.ptp(postures(track), axis=0).max() < _MIN_TRAVEL:
             return
         self.scores = self._classifier.of_movement(track, [t.silhouette for t in window if t.silhouette is not None])
         best = int(self.scores.argmax())

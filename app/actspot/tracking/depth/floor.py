@@ -37,8 +37,8 @@ def find_floor_plane(metres: Floats, rays: Floats, gravity_up: tuple[float, floa
     up: Floats = _CAMERA_UP if gravity_up is None else np.array(gravity_up, np.float32)
     points, normals = _surfaces(metres, rays)
     rise = normals @ up
-    floor_plane = rise > np.cos(np.radians(_MAX_TILT if gravity_up is None else 25))
-    floor = _widest_plane(points[floor_plane], normals[floor_plane], points)
+    horizontal = rise > np.cos(np.radians(_MAX_TILT if gravity_up is None else 25))
+    floor = _widest_plane(points[horizontal], normals[horizontal], points)
     if floor is not None and floor[0] @ up > np.cos(np.radians(_MAX_TILT)) and floor[1] > 0.25:
         return FloorPlane.from_up(*floor)
     upright = np.abs(rise) < 0.6
@@ -56,14 +56,14 @@ def _surfaces(metres: Floats, rays: Floats) -> tuple[Floats, Floats]:
     grid = np.where(sums[..., 3:] > 0.6, sums[..., :3] / np.maximum(sums[..., 3:], 0.6), np.nan)
     normals = np.cross(grid[2:, 1:-1] - grid[:-2, 1:-1], grid[1:-1, 2:] - grid[1:-1, :-2]).reshape(-1, 3)
     points, lengths = grid[1:-1, 1:-1].reshape(-1, 3), np.linalg.norm(normals, axis=1)
-    sound = (lengths > 0) & np.isfinite(points[:, 2])
-    return points[sound], normals[sound] / lengths[sound, None]
+    valid = (lengths > 0) & np.isfinite(points[:, 2])
+    return points[valid], normals[valid] / lengths[valid, None]
 
 
 def _widest_plane(points: Floats, normals: Floats, scene: Floats) -> tuple[Floats, float] | None:
     """RANSAC. Returns the normal and the camera's distance from the plane."""
-    least = max(20, len(scene) // 60)
-    if len(points) < least:
+    min_inliers = max(20, len(scene) // 60)
+    if len(points) < min_inliers:
         return None
     rng = np.random.default_rng(0)  # the same image always gives the same floor
     corners = points[rng.integers(len(points), size=(3, 4 * _TRIALS))]
@@ -76,7 +76,7 @@ def _widest_plane(points: Floats, normals: Floats, scene: Floats) -> tuple[Float
     support = (np.abs(points @ trials.T + offsets) < 0.03) & (normals @ trials.T > 0.85)
     scores = support.sum(0) - 8 * (scene[::4] @ trials.T + offsets < -0.15).sum(0)
     best = int(scores.argmax())
-    if scores[best] < least:
+    if scores[best] < min_inliers:
         return None
     inliers = support[:, best]
     for _ in range(2):

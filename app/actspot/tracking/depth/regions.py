@@ -8,22 +8,22 @@ from actspot.core.arrays import Floats
 from actspot.core.jit import kernel
 from actspot.tracking.depth.scene import Mask
 
-Owners = NDArray[np.uint8]  # for each pixel, 0 or one more than the index of the body that it belongs to
+LabelImage = NDArray[np.uint8]  # for each pixel, 0 or one more than the index of the body that it belongs to
 
-REACH = 1.15  # metres from a body's axis to a fingertip, on the floor plan
+REACH = 1.15  # metres from a body's axis to a fingertip, seen from above
 _CORE = 0.26  # metres from the axis within which a pixel is that body's for certain
 _PLAN_CELL, _PLAN_CELLS = 0.1, 128
-_LEAST_AREA = 0.09  # square metres that a head and shoulders show
+_MIN_AREA = 0.09  # square metres that a head and shoulders show
 
 
-def standing_places(points: Floats, pixels: Mask, most: int) -> Floats:
+def density_peaks(points: Floats, pixels: Mask, max_count: int) -> Floats:
     """(N, 3) centres of the columns in which these pixels pile up, fullest first."""
-    plan = np.asarray(cv2.boxFilter(_floor_plan(points, pixels), -1, (5, 5), normalize=False))
+    plan = np.asarray(cv2.boxFilter(_plan_view(points, pixels), -1, (5, 5), normalize=False))
     area = plan[..., 3].copy()
     centres: list[Floats] = []
-    while len(centres) < most:
+    while len(centres) < max_count:
         row, column = np.unravel_index(area.argmax(), area.shape)
-        if area[row, column] < _LEAST_AREA:
+        if area[row, column] < _MIN_AREA:
             break
         centres.append(plan[row, column, :3] / area[row, column])
         area[max(row - 5, 0) : row + 6, max(column - 5, 0) : column + 6] = 0
@@ -31,7 +31,7 @@ def standing_places(points: Floats, pixels: Mask, most: int) -> Floats:
 
 
 @kernel
-def _floor_plan(points: Floats, pixels: Mask) -> Floats:
+def _plan_view(points: Floats, pixels: Mask) -> Floats:
     plan = np.zeros((_PLAN_CELLS, _PLAN_CELLS, 4), np.float32)
     for row in range(pixels.shape[0]):
         for column in range(pixels.shape[1]):
@@ -47,16 +47,16 @@ def _floor_plan(points: Floats, pixels: Mask) -> Floats:
 
 
 @kernel
-def _from_axis(points: Floats, row: int, column: int, centres: Floats, body: int) -> float:
+def _distance_from_axis(points: Floats, row: int, column: int, centres: Floats, body: int) -> float:
     across, along = points[row, column, 0] - centres[body, 0], points[row, column, 2] - centres[body, 2]
     return float(np.sqrt(across * across + along * along))
 
 
 @kernel
-def grow(points: Floats, pixels: Mask, centres: Floats, reach: float) -> Owners:
+def grow(points: Floats, pixels: Mask, centres: Floats, reach: float) -> LabelImage:
     """Flood out from all bodies' cores at once, so that bodies that touch are split where they meet."""
     height, width = pixels.shape
-    owners = np.zeros((height, width), np.uint8)
+    label_image = np.zeros((height, width), np.uint8)
     queue = np.empty(height * width, np.int32)
     queued = 0
     for row in range(height):
@@ -65,37 +65,37 @@ def grow(points: Floats, pixels: Mask, centres: Floats, reach: float) -> Owners:
                 continue
             nearest = _CORE
             for body in range(len(centres)):
-                distance = _from_axis(points, row, column, centres, body)
+                distance = _distance_from_axis(points, row, column, centres, body)
                 if distance < nearest and abs(points[row, column, 1] - centres[body, 1]) < 1.3:
-                    nearest, owners[row, column] = distance, body + 1
-            if owners[row, column]:
+                    nearest, label_image[row, column] = distance, body + 1
+            if label_image[row, column]:
                 queue[queued] = row * width + column
                 queued += 1
     done = 0
     while done < queued:
         row, column = divmod(queue[done], width)
         done += 1
-        body = owners[row, column] - 1
+        body = label_image[row, column] - 1
         # Steps of two pixels cross the line of drop-outs that sensors leave around a limb.
         for down, across in ((0, 1), (0, -1), (1, 0), (-1, 0), (0, 2), (0, -2), (2, 0), (-2, 0)):
             to_row, to_column = row + down, column + across
             if not (0 <= to_row < height and 0 <= to_column < width):
                 continue
-            if owners[to_row, to_column] or not pixels[to_row, to_column]:
+            if label_image[to_row, to_column] or not pixels[to_row, to_column]:
                 continue
             nearer = points[to_row, to_column, 2] - points[row, column, 2]
             # A limb that points at the camera hides its own root, so it may stand out further than skin does.
             raised = points[to_row, to_column, 1] > centres[body, 1] - 0.1
             joined = -0.14 < nearer < (0.65 if raised else 0.3)
-            if joined and _from_axis(points, to_row, to_column, centres, body) < reach:
-                owners[to_row, to_column] = body + 1
+            if joined and _distance_from_axis(points, to_row, to_column, centres, body) < reach:
+                label_image[to_row, to_column] = body + 1
                 queue[queued] = to_row * width + to_column
                 queued += 1
-    return owners
+    return label_image
 
 
 @kernel
-def free_outline(metres: Floats, mask: Mask) -> float:
+def free_edge_share(metres: Floats, mask: Mask) -> float:
     """The share of a region's left and right edges that has open space behind it. A patch of wall has none."""
     edges = free = 0
     for row in range(mask.shape[0]):
@@ -114,19 +114,19 @@ def gather(points: Floats, pixels: Mask) -> Floats:
 
 
 def body_centre(points: Floats) -> Floats:
-    """The median place of a body's (N, 4) points, which outstretched limbs hardly move."""
+    """The median position of a body's (N, 4) points, which outstretched limbs hardly move."""
     ranked = np.sort(points[:: len(points) // 300 + 1, :3], 0)  # several times as fast as np.median
     return np.asarray((ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2]) / 2, np.float32)
 
 
 @kernel
-def surely_bodies(points: Floats, owners: Owners, centres: Floats) -> Mask:
+def certain_body_pixels(points: Floats, label_image: LabelImage, centres: Floats) -> Mask:
     """Owned pixels, less those low down and far from the axis: if they hold still, they are furniture."""
-    sure = np.zeros(owners.shape, np.bool_)
-    for row in range(owners.shape[0]):
-        for column in range(owners.shape[1]):
-            if owners[row, column]:
-                body = owners[row, column] - 1
+    certain = np.zeros(label_image.shape, np.bool_)
+    for row in range(label_image.shape[0]):
+        for column in range(label_image.shape[1]):
+            if label_image[row, column]:
+                body = label_image[row, column] - 1
                 raised = points[row, column, 1] > centres[body, 1] + 0.15
-                sure[row, column] = raised or _from_axis(points, row, column, centres, body) < 0.5
-    return sure
+                certain[row, column] = raised or _distance_from_axis(points, row, column, centres, body) < 0.5
+    return certain

@@ -16,15 +16,19 @@ _MOVING_SEARCH_TICKS = 3
 _STILL_SEARCH_TICKS = 45  # the background is searched too, for someone who was never seen to move
 _MAX_CANDIDATES = 12
 _CANDIDATE_REACH = 0.75  # metres: less than an arm's, so that a wall or a neighbour does not swamp a newcomer
-_LEAST_AREA = 0.05  # square metres
-_PERSONAL_SPACE = 0.4  # metres between two bodies' axes
+_MIN_AREA = 0.05  # square metres
+_MIN_SEPARATION = 0.4  # metres between two bodies' axes
 _LOST_TICKS = 20  # for which someone who is hidden, or no longer looks like a person, is waited for
-_SURE = 0.995  # a phantom stays for as long as the furniture does, whereas a person gets another try in 0.2 s
-_LEAST_THICKNESS = 0.018  # metres of spread about the best plane: a door or a wardrobe has less
+_MIN_PERSON_SCORE = (
+    0.995  # a false track stays for as long as the furniture does, whereas a person gets another try in 0.2 s
+)
+_MIN_THICKNESS = 0.018  # metres of spread about the best plane: a door or a wardrobe has less
 
 
 @dataclass(frozen=True)
 class Silhouette:
+    """One person's pixels in a depth image, and their points in the room."""
+
     track: int
     mask: Mask  # in the scene's thinned image
     points: Floats  # (N, 4): x, y, z in the room, and the area that each covers
@@ -35,18 +39,18 @@ class Silhouette:
 class _SilhouetteTrack:
     number: int
     centre: Floats
-    step: Floats
+    velocity: Floats
     unseen_ticks: int = 0
-    doubted_ticks: int = 0
+    low_score_ticks: int = 0
 
 
 def candidates(scene: DepthScene, pixels: Mask) -> Iterator[tuple[Mask, Floats]]:
     """The masks and points of the things among these pixels that are big enough to be a person."""
-    for place in regions.standing_places(scene.points, pixels, _MAX_CANDIDATES):
-        mask = regions.grow(scene.points, pixels, place[None], _CANDIDATE_REACH) > 0
+    for peak in regions.density_peaks(scene.points, pixels, _MAX_CANDIDATES):
+        mask = regions.grow(scene.points, pixels, peak[None], _CANDIDATE_REACH) > 0
         points = regions.gather(scene.points, mask)
-        big_enough = points[:, 3].sum() > _LEAST_AREA and np.ptp(points[:, 1]) > 0.4
-        if big_enough and regions.free_outline(scene.metres, mask) > 0.4:
+        big_enough = points[:, 3].sum() > _MIN_AREA and np.ptp(points[:, 1]) > 0.4
+        if big_enough and regions.free_edge_share(scene.metres, mask) > 0.4:
             yield mask, points
 
 
@@ -72,62 +76,64 @@ class SilhouetteTracker:
             self.scene, self._ticks = DepthScene(intrinsics), 0
         scene, axes = self.scene, self.scene.floor_plane.axes
         scene.update(depth, up)
-        self._tracks = [t for t in self._tracks if max(t.unseen_ticks, t.doubted_ticks) < _LOST_TICKS][:max_people]
+        self._tracks = [t for t in self._tracks if max(t.unseen_ticks, t.low_score_ticks) < _LOST_TICKS][:max_people]
         for track in self._tracks:
-            track.centre = scene.floor_plane.axes @ (track.centre @ axes) + track.step
-        owners = self._claim(scene)
+            track.centre = scene.floor_plane.axes @ (track.centre @ axes) + track.velocity
+        label_image = self._segment(scene)
         if len(self._tracks) < max_people and self._ticks % _MOVING_SEARCH_TICKS == 0:
             pixels = scene.standing_out() if self._ticks % _STILL_SEARCH_TICKS == 0 else scene.foreground
-            if self._admit(scene, pixels & (owners == 0), max_people):
-                owners = self._claim(scene)
+            if self._start_tracks(scene, pixels & (label_image == 0), max_people):
+                label_image = self._segment(scene)
         self._ticks += 1
-        found = [self._follow(track, scene, owners == index + 1) for index, track in enumerate(self._tracks)]
-        scene.learn(regions.surely_bodies(scene.points, owners, self._centres()))
+        found = [self._update_track(track, scene, label_image == index + 1) for index, track in enumerate(self._tracks)]
+        scene.update_background(regions.certain_body_pixels(scene.points, label_image, self._centres()))
         return [silhouette for silhouette in found if silhouette]
 
     def note_person_score(self, number: int, person_score: float) -> None:
         """Say how much a track still looks like a person, so that one left behind on a chair is dropped."""
         for track in self._tracks:
             if track.number == number:
-                track.doubted_ticks = track.doubted_ticks + 1 if person_score < 0.3 else max(track.doubted_ticks - 2, 0)
+                track.low_score_ticks = (
+                    track.low_score_ticks + 1 if person_score < 0.3 else max(track.low_score_ticks - 2, 0)
+                )
 
     def _centres(self) -> Floats:
         return np.array([track.centre for track in self._tracks], np.float32).reshape(-1, 3)
 
-    def _claim(self, scene: DepthScene) -> regions.Owners:
+    def _segment(self, scene: DepthScene) -> regions.LabelImage:
         return regions.grow(scene.points, scene.foreground, self._centres(), regions.REACH)
 
-    def _admit(self, scene: DepthScene, pixels: Mask, max_people: int) -> bool:
-        admitted = False
+    def _start_tracks(self, scene: DepthScene, pixels: Mask, max_people: int) -> bool:
+        started = False
         for mask, points in candidates(scene, pixels):
             centre = regions.body_centre(points)
             in_view = [track for track in self._tracks if not track.unseen_ticks]
-            if len(self._tracks) == max_people or any(_distance(centre, t.centre) < _PERSONAL_SPACE for t in in_view):
+            if len(self._tracks) == max_people or any(_distance(centre, t.centre) < _MIN_SEPARATION for t in in_view):
                 continue
-            if _thickness(points) < _LEAST_THICKNESS or self._person_score(points) < _SURE:
+            if _thickness(points) < _MIN_THICKNESS or self._person_score(points) < _MIN_PERSON_SCORE:
                 continue
-            scene.forget(mask)
-            admitted = True
-            waited_for = [t for t in self._tracks if t.unseen_ticks and _distance(centre, t.centre) < 1.5]
-            if waited_for:
-                track = min(waited_for, key=lambda track: _distance(centre, track.centre))
+            scene.remove_from_background(mask)
+            started = True
+            lost = [t for t in self._tracks if t.unseen_ticks and _distance(centre, t.centre) < 1.5]
+            if lost:
+                track = min(lost, key=lambda track: _distance(centre, track.centre))
                 track.centre, track.unseen_ticks = centre, 0
             else:
                 self._tracks.append(_SilhouetteTrack(next(self._numbers), centre, np.zeros(3, np.float32)))
-        return admitted
+        return started
 
-    def _follow(self, track: _SilhouetteTrack, scene: DepthScene, mask: Mask) -> Silhouette | None:
+    def _update_track(self, track: _SilhouetteTrack, scene: DepthScene, mask: Mask) -> Silhouette | None:
         points = regions.gather(scene.points, mask)
-        if points[:, 3].sum() < _LEAST_AREA:
+        if points[:, 3].sum() < _MIN_AREA:
             track.unseen_ticks += 1
-            track.step *= 0.9
+            track.velocity *= 0.9
             return None
         centre = regions.body_centre(points)
-        elders = self._tracks[: self._tracks.index(track)]
-        if any(not other.unseen_ticks and _distance(centre, other.centre) < 0.2 for other in elders):
+        older_tracks = self._tracks[: self._tracks.index(track)]
+        if any(not other.unseen_ticks and _distance(centre, other.centre) < 0.2 for other in older_tracks):
             track.unseen_ticks += 1  # two tracks have slid onto one body
             return None
-        track.step = np.clip(track.step + 0.3 * (centre - track.centre), -0.15, 0.15)
+        track.velocity = np.clip(track.velocity + 0.3 * (centre - track.centre), -0.15, 0.15)
         track.centre, track.unseen_ticks = centre, 0
         return Silhouette(track.number, mask, points, centre)
 

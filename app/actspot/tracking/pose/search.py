@@ -13,11 +13,11 @@ from actspot.tracking.pose.roi import Roi
 
 _THUMBNAIL = 96  # pixels along the longer side
 _CHANGE = 14  # grey levels
-_LEAST_CHANGED = 6  # thumbnail pixels
+_MIN_CHANGED_PIXELS = 6  # thumbnail pixels
 _CUT_SHARE = 0.5
 _ALONE_TICKS, _BUSY_TICKS = 2, 7  # between searches of motion, with nobody tracked and with somebody
 _EAGER_ATTEMPTS = 24  # when an empty scene begins to move, so many searches follow each other at once
-_ZOOMS = (1.5, 2.6, np.inf)  # window sizes to try in turn, against the moving region's
+_ZOOMS = (1.5, 2.6, np.inf)  # ROI sizes to try in turn, against the moving region's
 
 
 class SearchScheduler:
@@ -25,17 +25,17 @@ class SearchScheduler:
 
     def __init__(self) -> None:
         self._planned: deque[Roi] = deque()
-        self._before: NDArray[np.uint8] | None = None
+        self._previous_image: NDArray[np.uint8] | None = None
         self._idle_ticks = self._attempts = 0
         self._eager = True
 
-    def again(self, roi: Roi) -> None:
+    def search_first(self, roi: Roi) -> None:
         """Look here first: someone was just found or lost."""
         if roi not in self._planned:
             self._planned.appendleft(roi)
 
     def next_roi(self, image: Color, tracked: Sequence[Floats]) -> Roi | None:
-        """Call once a tick, with the outlines of those who are already tracked."""
+        """Call once a tick, with the polygons of those who are already tracked."""
         height, width = image.shape[:2]
         whole = Roi.covering(image)
         self._idle_ticks += 1
@@ -54,7 +54,9 @@ class SearchScheduler:
             cv2.rectangle(changed, (left - 4, top - 4), (left + across + 4, top + down + 4), (0,), -1)
         regions = cv2.connectedComponentsWithStats(cv2.dilate(changed, np.ones((7, 5), np.uint8)))[2][1:]
         moving = [
-            box for box in regions[:, :4] if changed[box[1] :, box[0] :][: box[3], : box[2]].sum() >= _LEAST_CHANGED
+            box
+            for box in regions[:, :4]
+            if changed[box[1] :, box[0] :][: box[3], : box[2]].sum() >= _MIN_CHANGED_PIXELS
         ]
         if not moving:
             self._attempts *= eager  # one tick may be too short to show a slow movement
@@ -74,10 +76,10 @@ class SearchScheduler:
         now = np.asarray(
             cv2.cvtColor(cv2.resize(sampled, size, interpolation=cv2.INTER_AREA), cv2.COLOR_RGB2GRAY), np.uint8
         )
-        before, self._before = self._before, now
-        if before is None or before.shape != now.shape:
+        previous_image, self._previous_image = self._previous_image, now
+        if previous_image is None or previous_image.shape != now.shape:
             return None
-        return (cv2.absdiff(now, before) > _CHANGE).astype(np.uint8)
+        return (cv2.absdiff(now, previous_image) > _CHANGE).astype(np.uint8)
 
 
 def _tiles(width: int, height: int) -> list[Roi]:
