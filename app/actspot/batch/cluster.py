@@ -16,7 +16,7 @@ log = logging.getLogger("actspot")
 def run_on_cluster(
     jobs: Sequence[DetectionJob], address: str, cancel: threading.Event
 ) -> Generator[JobResult, None, None]:
-    """Outcomes as they finish. Cancelling withdraws the jobs that have not."""
+    """Results as they finish. Cancelling withdraws the jobs that have not."""
     try:
         from distributed import Client, as_completed
     except ImportError as error:
@@ -36,8 +36,8 @@ def run_on_cluster(
                 continue
             future = next(finishing)
             try:
-                outcome = future.result()
+                result = future.result()
             except Exception as error:  # such as a worker that died, or that lacks actspot
                 reason = f"the cluster failed ({type(error).__name__}). See its log; each worker needs this actspot."
-                outcome = JobResult(names[future], error=f"{names[future]}: {reason}")
-            yield outcome
+                result = JobResult(names[future], error=f"{names[future]}: {reason}")
+            yield result

@@ -1,32 +1,30 @@
-"""Where a run's events go: standard output, one file, or a file for each recording."""
+"""Where a run's events go: standard output, or one file."""
 
 import logging
+import os
 import sys
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event
-from actspot.core.safe_files import explained, is_device, labelled_names, write_output
+from actspot.core.safe_files import NotReplacedError, explained, is_device, labelled_names, write_output
 from actspot.core.text import one_line
 from actspot.events import json_lines, spreadsheet
-from actspot.events.files import SINGLE_SOURCE_FORMATS, encode_events, write_events
+from actspot.events.files import SINGLE_SOURCE_FORMATS, encode_events
 
 log = logging.getLogger("actspot")
 
 
 class Destination:
-    """Told of each event, then of its source's end, and at last of the run's."""
+    """Takes the events of all sources in order. This base drops them, for a run that writes a file for each source."""
 
     def add(self, event: Event) -> None:
         pass
 
-    def end_source(self, source: str, events: Sequence[Event], complete: bool) -> None:
-        pass
-
-    def close(self, complete: bool) -> None:
-        pass
+    def close(self, complete: bool, all_tried: bool) -> None:
+        """`all_tried` is true if the run was not interrupted, and some source was analysed to its end."""
 
 
 class StandardOutput(Destination):
@@ -53,11 +51,11 @@ class StandardOutput(Destination):
                 self._held.append(event)
         self._started = True
 
-    def close(self, complete: bool) -> None:
+    def close(self, complete: bool, all_tried: bool) -> None:
         if self._format == "table":
-            if complete and not self._started:
+            if all_tried and not self._started:
                 log.info("No actions were found.")
-        elif self._held or (complete and not self._started):
+        elif self._held or (all_tried and not self._started):
             _print(encode_events(self._held, self._format, source=self._source))
 
     def _print_row(self, start: str, end: str, person: str, action: str, confidence: str, source: str) -> None:
@@ -72,7 +70,8 @@ class OneFile(Destination):
         self._path, self._format = path, format
         self._source = sources[0] if format in SINGLE_SOURCE_FORMATS else None
         self._events: list[Event] = []
-        self._side_file = None if is_device(path) else _unused(labelled_names(path.with_suffix(".jsonl"), "so-far"))
+        unused = (name for name in labelled_names(path.with_suffix(".jsonl"), "so-far") if not os.path.lexists(name))
+        self._side_file = None if is_device(path) else next(unused)
 
     def add(self, event: Event) -> None:
         self._events.append(event)
@@ -81,50 +80,43 @@ class OneFile(Destination):
             with suppress(OSError), self._side_file.open("ab") as file:
                 file.write(json_lines.event_line(event))
 
-    def close(self, complete: bool) -> None:
-        if complete or self._events:
+    def close(self, complete: bool, all_tried: bool) -> None:
+        if all_tried or self._events:
             content = encode_events(self._events, self._format, self._path.parent, self._source)
-            try:
-                write_output(self._path, content, complete)
-            except ActspotError as error:
-                rescued = _rescue(self._events, error)
-                self._remove_side_file()
-                raise rescued from error
+            with events_rescued(self._events, then=self._remove_side_file):
+                write_combined(self._path, content, complete, all_tried)
             self._remove_side_file()
 
     def _remove_side_file(self) -> None:
-        if self._side_file and self._side_file.exists():
-            self._side_file.unlink()
+        if self._side_file:
+            with suppress(OSError):
+                self._side_file.unlink()
 
 
-class FilePerSource(Destination):
-    """An existing file is replaced only on request, because a user may have corrected it."""
+def write_combined(path: Path, content: bytes, complete: bool, all_tried: bool) -> None:
+    """Write a table of all sources. One that lacks failed files takes the earlier one's place if it loses no row.
 
-    def __init__(self, paths: Mapping[str, Path], format: str, replace: bool) -> None:
-        self._paths, self._format, self._replace = paths, format, replace
-
-    def end_source(self, source: str, events: Sequence[Event], complete: bool) -> None:
-        path = self._paths[source]
-        try:
-            if complete and (self._replace or not path.exists()):
-                write_events(path, events, self._format, source=source)
-            elif not complete and events:
-                write_events(path := _unused(labelled_names(path, "partial")), events, self._format, source=source)
-                log.warning("The events of %s so far are in %s.", source, path)
-        except ActspotError as error:
-            raise _rescue(events, error) from error
+    Otherwise one bad file in a growing folder would freeze the table for good.
+    """
+    if all_tried and not complete:
+        with explained(path):
+            earlier = path.read_bytes() if path.is_file() else b""
+        complete = set(earlier.splitlines()) <= set(content.splitlines())
+    write_output(path, content, complete)
 
 
-def _unused(names: Iterable[Path]) -> Path:
-    return next(name for name in names if not name.exists())
-
-
-def _rescue(events: Sequence[Event], error: ActspotError) -> ActspotError:
-    """Events that cannot be saved are printed, not lost."""
-    if not events:
-        return error
-    _print(encode_events(events, "jsonl"))
-    return ActspotError(f"{error} The events were printed instead.")
+@contextmanager
+def events_rescued(events: Sequence[Event], then: Callable[[], None] = lambda: None) -> Iterator[None]:
+    """If the block cannot save these events, they are printed. `then` is called once they are safe after a failure."""
+    try:
+        yield
+    except ActspotError as error:
+        if isinstance(error, NotReplacedError) or not events:
+            then()
+            raise
+        _print(encode_events(events, "jsonl"))
+        then()
+        raise ActspotError(f"{error} The events were printed instead.") from error
 
 
 def _print(content: bytes) -> None:

@@ -2,19 +2,18 @@
 
 import logging
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
+from actspot.batch.checksums import change_stamp, checksum
+from actspot.batch.frame_outputs import FRAME_OUTPUTS
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Event, FrameResult
-from actspot.events.frame_file import FrameFile
-from actspot.events.frame_table import FrameTable
-from actspot.model.file import load_model
-from actspot.render.video import VideoRenderer
+from actspot.model.file import Model, load_model
 from actspot.sources.base import SourceInfo
 from actspot.sources.opening import open_source
 
@@ -25,38 +24,44 @@ log = logging.getLogger("actspot")
 
 @dataclass(frozen=True)
 class DetectionJob:
+    """One source to analyse, and the files to write frame by frame."""
+
     name: str  # as the user gave it, and as events carry it
     source: str  # what to open; for a worker, paths are absolute
     source_options: SourceOptions = SourceOptions()
     options: PipelineOptions = PipelineOptions()
-    render: Path | None = None
-    frames: Path | None = None
+    outputs: Mapping[str, Path] = field(default_factory=dict)  # by their keys in FRAME_OUTPUTS
+    recorded: bool = False  # its result will be recorded for later runs, which takes the recording's checksum
 
 
 @dataclass
 class JobResult:
+    """What a job found, whether or not it reached the end of its source."""
+
     name: str
     events: list[Event] = field(default_factory=list)
     seconds: float = 0.0  # how much of the source was analysed
     complete: bool = False
     error: str | None = None
     notices: list[str] = field(default_factory=list)
+    failed_outputs: set[str] = field(default_factory=set)
+    checksum: str = ""  # of the recording
 
 
 class JobRunner:
-    """`results` does the job. However that ends, `outcome` holds the events so far, and the error if there was one."""
+    """`frame_results` does the job. However that ends, `result` holds the events so far, and any error."""
 
     def __init__(self, job: DetectionJob, cancel: threading.Event) -> None:
-        self.outcome = JobResult(job.name)
+        self.result = JobResult(job.name)
         self.info: SourceInfo | None = None
         self.actions: list[str] = []
         self._job, self._cancel = job, cancel
 
     @property
     def progress(self) -> float:
-        return min(1.0, self.outcome.seconds / self.info.duration) if self.info and self.info.duration else 0.0
+        return min(1.0, self.result.seconds / self.info.duration) if self.info and self.info.duration else 0.0
 
-    def results(self) -> Generator[FrameResult, None, None]:
+    def frame_results(self) -> Generator[FrameResult, None, None]:
         try:
             yield from self._analyse()
             return
@@ -65,39 +70,53 @@ class JobRunner:
         except Exception as error:  # one strange file must not end a night's batch
             log.debug("%s failed", self._job.name, exc_info=True)
             reason = f"unexpected failure ({error!r}). Please report it."
-        self.outcome.complete = False
-        self.outcome.error = reason if Path(self._job.name).name in reason else f"{self._job.name}: {reason}"
+        self.result.complete = False
+        self.result.error = reason if Path(self._job.name).name in reason else f"{self._job.name}: {reason}"
 
     def _analyse(self) -> Generator[FrameResult, None, None]:
         from actspot.pipeline.loop import Pipeline  # slow to import, and a batch's own process never needs it
 
-        job, outcome = self._job, self.outcome
+        job, result = self._job, self.result
         with ExitStack() as stack:
+            stamp = change_stamp(Path(job.source))
             model = load_model(job.options.model)
             self.actions = [action.name for action in model.actions]
             source = stack.enter_context(open_source(job.source, job.source_options))
             info = self.info = replace(source.info, name=job.name)
             pipeline = stack.enter_context(Pipeline(info, model, job.options))
-            files = [stack.enter_context(file) for file in self._files(info, self.actions)]
+            writers = [stack.enter_context(closing(self._writer(name, info, model))) for name in job.outputs]
+            for writer in writers:
+                next(writer)
             anybody = False
-            for result in stack.enter_context(closing(pipeline.run(source, self._cancel))):
-                outcome.seconds = result.frame.time
-                anybody |= bool(result.people or result.messages)
-                outcome.events += ended_events(result)
-                yield result
-                for file in files:
-                    file.write(result)
-            outcome.complete = info.live or not self._cancel.is_set()  # stopping is how a camera's run ends
-            if outcome.complete and info.duration:
-                outcome.seconds = info.duration
-                if not anybody:
-                    log.warning("%s: nobody was seen in its %.1f s. %s", job.name, outcome.seconds, _WHY_NOBODY)
+            for frame_result in stack.enter_context(closing(pipeline.run(source, self._cancel))):
+                result.seconds = frame_result.frame.time
+                anybody |= bool(frame_result.people or frame_result.messages)
+                result.events += ended_events(frame_result)
+                yield frame_result
+                for writer in writers:
+                    writer.send(frame_result)
+            result.complete = info.live or not self._cancel.is_set()  # stopping is how a camera's run ends
+            for writer in writers:
+                writer.send(None)
+        if result.complete and info.duration:
+            result.seconds = info.duration
+            if not anybody:
+                log.warning("%s: nobody was seen in its %.1f s. %s", job.name, result.seconds, _WHY_NOBODY)
+        if result.complete and job.recorded:
+            digest = checksum(Path(job.source))
+            result.checksum = digest if change_stamp(Path(job.source)) == stamp else ""
 
-    def _files(self, info: SourceInfo, actions: list[str]) -> Generator[FrameFile, None, None]:
-        if self._job.render:
-            yield VideoRenderer(self._job.render, info, lambda: self.outcome.complete)
-        if self._job.frames:
-            yield FrameTable(self._job.frames, info, actions, lambda: self.outcome.complete)
+    def _writer(self, name: str, info: SourceInfo, model: Model) -> Generator[None, FrameResult | None, None]:
+        """Writes what it is sent, until None. If its file fails, as on a full disk, the analysis goes on without it."""
+        try:
+            with FRAME_OUTPUTS[name].open(self._job.outputs[name], info, model, lambda: self.result.complete) as file:
+                while frame_result := (yield):
+                    file.write(frame_result)
+        except ActspotError as error:
+            log.error("%s", error)
+            self.result.failed_outputs.add(name)
+        while True:
+            yield
 
 
 def ended_events(result: FrameResult) -> list[Event]:
@@ -105,16 +124,16 @@ def ended_events(result: FrameResult) -> list[Event]:
 
 
 def run_job(job: DetectionJob, cancelled: Callable[[float], bool] = lambda progress: False) -> JobResult:
-    """Do a job away from the user's terminal: its notices travel back with its outcome."""
+    """Do a job away from the user's terminal: its notices travel back with its result."""
     cancel, notices = threading.Event(), BufferingHandler(capacity=1000)
     notices.setLevel(logging.WARNING)
-    run = JobRunner(job, cancel)
+    runner = JobRunner(job, cancel)
     log.addHandler(notices)
     try:
-        for _ in run.results():
-            if cancelled(run.progress):
+        for _ in runner.frame_results():
+            if cancelled(runner.progress):
                 cancel.set()
     finally:
         log.removeHandler(notices)
-    run.outcome.notices = [record.getMessage() for record in notices.buffer]
-    return run.outcome
+    runner.result.notices = [record.getMessage() for record in notices.buffer]
+    return runner.result

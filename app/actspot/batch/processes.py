@@ -1,4 +1,4 @@
-"""Jobs on this machine's cores. Each worker is a process of its own, so that a crash costs only the file in hand."""
+"""Jobs on this machine's cores. Each worker is a process of its own, so that a crash costs only its current file."""
 
 import ctypes
 import multiprocessing
@@ -13,6 +13,8 @@ from contextlib import contextmanager
 
 from actspot.batch.jobs import DetectionJob, JobResult, run_job
 from actspot.core import compiling
+from actspot.core.interrupts import STOP_SIGNALS
+from actspot.core.safe_files import remove_stale_drafts
 
 MAX_DEFAULT_JOBS = 8  # each takes some hundreds of megabytes
 _SPAWN = multiprocessing.get_context("spawn")  # forking is unsafe once libraries have started threads
@@ -21,7 +23,12 @@ _SPAWN = multiprocessing.get_context("spawn")  # forking is unsafe once librarie
 class WorkerStatus(ctypes.Structure):
     """Memory that a worker shares with its parent. It has no lock, which a crash could leave held."""
 
-    _fields_ = (("progress", ctypes.c_double), ("kernels_begun", ctypes.c_int), ("cancelled", ctypes.c_bool))
+    _fields_ = (
+        ("progress", ctypes.c_double),
+        ("kernels_begun", ctypes.c_int),
+        ("cancelled", ctypes.c_bool),  # stop at the next frame, and return the result so far
+        ("aborted", ctypes.c_bool),  # end at once
+    )
 
 
 def default_count() -> int:
@@ -32,7 +39,7 @@ def default_count() -> int:
 def run_in_processes(
     jobs: Sequence[DetectionJob], count: int, cancel: threading.Event, report: Callable[[float], None]
 ) -> Generator[JobResult, None, None]:
-    """Outcomes as they finish. `report` is told the summed progress of the jobs in hand."""
+    """Results as they finish. `report` gets the summed progress of the running jobs."""
     waiting = deque(jobs)
     workers = [_Worker() for _ in range(min(count, len(jobs)))]
     busy: dict[Future[JobResult], _Worker] = {}
@@ -40,33 +47,34 @@ def run_in_processes(
     try:
         while True:
             for worker in workers:
-                worker.gauge.cancelled = cancel.is_set()
+                worker.status.cancelled = cancel.is_set()
                 if waiting and worker not in busy.values() and not cancel.is_set():
                     busy[worker.start(waiting.popleft())] = worker
             if not busy:
                 return
             for future in wait(busy, timeout=0.1, return_when=FIRST_COMPLETED).done:
                 yield busy.pop(future).collect(future)
-            report(sum(worker.gauge.progress for worker in busy.values()))
-            if kernels_begun < (kernels_begun := max(worker.gauge.kernels_begun for worker in workers)):
+            report(sum(worker.status.progress for worker in busy.values()))
+            if kernels_begun < (kernels_begun := max(worker.status.kernels_begun for worker in workers)):
                 compiling.tell_progress(kernels_begun)
     finally:
-        for worker in workers:
-            worker.gauge.cancelled = True
+        for worker in busy.values():  # nobody will read their results
+            worker.status.aborted = True
         for worker in workers:
             worker.close()
 
 
 class _Worker:
     def __init__(self) -> None:
-        self.gauge: WorkerStatus = _SPAWN.RawValue(WorkerStatus)
+        self.status: WorkerStatus = _SPAWN.RawValue(WorkerStatus)
         self._process: ProcessPoolExecutor | None = None
 
     def start(self, job: DetectionJob) -> Future[JobResult]:
-        self._name = job.name
-        self.gauge.progress = 0.0
-        self._process = self._process or ProcessPoolExecutor(1, _SPAWN, _begin, (self.gauge,))
-        with _interrupts_held():
+        self._job = job
+        self.status.progress = 0.0
+        with _stop_signals_blocked():  # this starts multiprocessing's own helper, and then unblocks them
+            self._process = self._process or ProcessPoolExecutor(1, _SPAWN, _start_worker, (self.status,))
+        with _stop_signals_blocked():
             return self._process.submit(_work, job)
 
     def collect(self, future: Future[JobResult]) -> JobResult:
@@ -75,50 +83,63 @@ class _Worker:
         except BrokenProcessPool:
             self.close()
             reason = "its process crashed or was killed. The file may be damaged; if memory ran out, lower --jobs."
-            return JobResult(self._name, error=f"{self._name}: {reason}")
+            return JobResult(self._job.name, error=f"{self._job.name}: {reason}")
 
     def close(self) -> None:
         if self._process:
             self._process.shutdown()
             self._process = None
+            _remove_drafts(self._job)  # if it crashed
 
 
 @contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A process started in this block is deaf to Ctrl-C from its first instruction. Its parent stops it in order."""
+def _stop_signals_blocked() -> Iterator[None]:
+    """A process started in this block never sees the signals sent to its group. Its parent stops it in order."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     try:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
+def _remove_drafts(job: DetectionJob, own_too: bool = False) -> None:
+    for path in job.outputs.values():
+        remove_stale_drafts(path.parent, own_too)
+
+
 # The rest runs in the worker.
-_gauge: WorkerStatus
+_status: WorkerStatus
+_job: DetectionJob | None = None
 
 
-def _begin(gauge: WorkerStatus) -> None:
-    global _gauge
-    _gauge = gauge
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # for Windows, which has no signal masks
-    threading.Thread(target=_stay_with_parent, daemon=True).start()
+def _start_worker(status: WorkerStatus) -> None:
+    global _status
+    _status = status
+    for number in STOP_SIGNALS:  # for Windows, which has no signal masks
+        signal.signal(number, signal.SIG_IGN)
+    threading.Thread(target=_watch_parent, daemon=True).start()
 
 
-def _stay_with_parent() -> None:
-    """Keep it told while a first run's compiling holds up the work, and end when it does."""
+def _watch_parent() -> None:
+    """Report a first run's compiling, which holds up the work, and end if the parent does."""
     if parent := multiprocessing.parent_process():
-        while parent.is_alive():
-            _gauge.kernels_begun = compiling.kernels_begun()
+        while parent.is_alive() and not _status.aborted:
+            _status.kernels_begun = compiling.kernels_begun()
             parent.join(0.5)
+        if _job:
+            _remove_drafts(_job, own_too=True)
         os._exit(1)
 
 
 def _work(job: DetectionJob) -> JobResult:
+    global _job
+    _job = job
+
     def cancelled(progress: float) -> bool:
-        _gauge.progress = progress
-        return bool(_gauge.cancelled)
+        _status.progress = progress
+        return bool(_status.cancelled)
 
     return run_job(job, cancelled)

@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("batches").add_argument
     add("--jobs", type=_count, metavar="N", help="analyse so many files at once (default: one a core, up to 8)")
     add("--cluster", metavar="ADDRESS", help="run on this Dask scheduler's workers")
-    add("--again", action="store_true", help="analyse finished files too, and replace their results")
+    add("--again", action="store_true", help="analyse finished files too, and set their results aside")
     add_trigger_options(parser)
 
 

@@ -10,9 +10,10 @@ from contextlib import contextmanager
 from math import inf
 from pathlib import Path
 
-from actspot.cli.interrupts import stop_requests
+from actspot.cli.main import INTERRUPTED
 from actspot.cli.options import add_source_options, source_options_from
 from actspot.core.errors import ActspotError
+from actspot.core.interrupts import stop_requests
 from actspot.sources.registry import SOURCE_HELP
 
 log = logging.getLogger("actspot")
@@ -23,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("source", metavar="SOURCE", help=f"a recording to convert, {SOURCE_HELP}")
     add("-o", "--output", type=Path, required=True, metavar="FILE.mkv", help="the file to write")
     add("--seconds", type=_positive, default=inf, metavar="N", help="stop after so long (default: at Ctrl-C)")
-    add("--overwrite", action="store_true", help="replace the file if it exists")
+    add("--overwrite", action="store_true", help="if the file exists, set it aside as NAME.earlier.mkv")
     add_source_options(parser)
 
 
@@ -53,6 +54,14 @@ def run(args: argparse.Namespace) -> int:
                     status.set_description_str(
                         f"{clock(frame.time)} recorded, {clock(recorder.seconds_left())} left on the disk"
                     )
+        interrupted = stop.is_set() and not source.info.live  # stopping is how a camera's recording ends
+        recorder.close(complete=not interrupted)
+    if interrupted:
+        kept = (
+            f"The first {recorder.seconds:.1f} s are in {recorder.path}." if recorder.frames else "Nothing was written."
+        )
+        log.error("Interrupted. %s", kept)
+        return INTERRUPTED
     if not recorder.frames:
         raise ActspotError(f"No whole picture came from {args.source}, so nothing was recorded.")
     missing = f"; {recorder.dropped} frames were dropped" if recorder.dropped else ""

@@ -13,6 +13,7 @@ import platform
 import re
 import secrets
 import time
+import unicodedata
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,10 @@ _MAX_STEM_BYTES = 220  # leaves room for a label in a name of 255
 _ELAN_DATE = re.compile(rb' DATE="[^"]*"')
 
 log = logging.getLogger("actspot")
+
+
+class NotReplacedError(ActspotError):
+    """The file at the target could not be replaced. The result is safe beside it, under a name in the message."""
 
 
 class Draft:
@@ -81,7 +86,7 @@ class Draft:
                 self._take_place()
             except OSError as error:
                 reason = "it is read-only, or open in another program" if isinstance(error, PermissionError) else None
-                raise ActspotError(
+                raise NotReplacedError(
                     f"Cannot replace {self.target}: {reason or error.strerror}. "
                     f"The result is in {self._keep(labelled_names(self._real, 'newer'))}."
                 ) from error
@@ -89,7 +94,7 @@ class Draft:
             with suppress(OSError):
                 for partial in list(itertools.takewhile(Path.exists, labelled_names(self._real, "partial"))):
                     partial.replace(_reserve(_set_aside_names(self._real, "partial")))
-                    log.info("Moved %s into %s.", self._shown(partial), SET_ASIDE_FOLDER)
+                    log.warning("Moved %s into %s.", self._shown(partial), SET_ASIDE_FOLDER)
         return self.target
 
     def publish_beside(self) -> Path:
@@ -188,6 +193,11 @@ def unused_name(path: Path) -> Path:
     """`path`, or else "NAME (2).csv" and so on."""
     numbered = (path.with_stem(f"{path.stem} ({number})") for number in itertools.count(2))
     return next(name for name in itertools.chain([path], numbered) if not os.path.lexists(name))
+
+
+def name_key(path: Path) -> str:
+    """Equal for names that some disks do not tell apart, such as A.csv and a.csv."""
+    return unicodedata.normalize("NFC", str(path)).casefold()
 
 
 def remove_stale_drafts(folder: Path, own_too: bool = False) -> None:
@@ -320,4 +330,4 @@ def _identity(path: Path) -> object:
     with suppress(OSError):
         if (status := path.stat()).st_ino:
             return status.st_dev, status.st_ino
-    return str(_real(path)).casefold()  # the disk may not tell A.csv from a.csv
+    return name_key(_real(path))

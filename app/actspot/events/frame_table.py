@@ -19,10 +19,15 @@ class FrameTable(FrameFile):
     """Writes each person's box, joints and scores in each frame."""
 
     def __init__(
-        self, path: Path, info: SourceInfo, actions: Sequence[str], complete: Callable[[], bool] = lambda: True
+        self,
+        path: Path,
+        info: SourceInfo,
+        actions: Sequence[str],
+        complete: Callable[[], bool] = lambda: True,
+        durable: bool = False,
     ) -> None:
         """`actions` are the model's, in its order."""
-        super().__init__(path, complete)
+        super().__init__(path, complete, durable)
         self._scores = [f"score_{action}" for action in actions]
         self._table = TableFormat(
             path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_SIZE_COLUMNS)
@@ -39,6 +44,8 @@ class FrameTable(FrameFile):
         for person in result.people:
             self._file.write(self._table.row(moment | self._values(person)))
         self._frames += 1
+        if self._durable:
+            self._file.flush()
 
     def _close(self) -> None:
         self._file.close()

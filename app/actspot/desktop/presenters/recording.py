@@ -1,6 +1,5 @@
 """The Record button's work."""
 
-import itertools
 import time
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from actspot.core.records import Frame
-from actspot.core.safe_files import explained
+from actspot.core.safe_files import explained, unused_name
 from actspot.desktop.presenters.background_tasks import explain
 from actspot.desktop.presenters.session import Services
 from actspot.desktop.presenters.wording import clock, counted
@@ -64,9 +63,7 @@ class CameraRecording:
 
         with explained(folder):
             folder.mkdir(parents=True, exist_ok=True)
-        stem = time.strftime("%Y-%m-%d %H.%M.%S")
-        names = (folder / f"{stem}{f' ({take})' if take > 1 else ''}.mkv" for take in itertools.count(1))
-        self._recorder = Recorder(next(path for path in names if not path.exists()), info)
+        self._recorder = Recorder(unused_name(folder / time.strftime("%Y-%m-%d %H.%M.%S.mkv")), info)
         self._left = self._recorder.seconds_left()
 
     def _close(self) -> None:

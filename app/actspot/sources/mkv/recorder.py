@@ -1,17 +1,19 @@
 """Records a source on a thread of its own, so that a slow disk holds up neither the camera nor the analysis."""
 
 import errno
+import os
 import shutil
 import threading
 from collections import deque
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain
 from pathlib import Path
 from typing import Self
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
+from actspot.core.safe_files import Draft, set_aside
 from actspot.sources.base import SourceInfo
 from actspot.sources.mkv.writer import MkvWriter
 from actspot.sources.notices import SourceNotices
@@ -35,6 +37,10 @@ class Recorder:
         self.seconds = 0.0
         self._info = info
         self._created = _claim(self.path, info, overwrite)
+        # A new file is written in place, so that it is there after a kill. An earlier one stays until this is finished.
+        self._draft = None if self._created else Draft(self.path, durable=True)
+        self.path = self._draft.path if self._draft else self.path
+        self._finished = False
         self._notices = SourceNotices(str(path))
         self._queue: deque[Frame] = deque()
         self._changed = threading.Condition()
@@ -69,22 +75,34 @@ class Recorder:
         except OSError:  # the disk is gone
             return 0.0
 
-    def close(self) -> None:
-        """Write what is waiting, and finish the file. A recording of no frames leaves no file."""
+    def close(self, complete: bool = True) -> None:
+        """Write what is waiting, and finish the file. A recording of no frames leaves no file.
+
+        One that is not `complete` takes no earlier file's place: `path` then says where it is.
+        """
         with self._changed:
             self._closed = True
             self._changed.notify_all()
         self._thread.join()
-        if self._created and not self.frames:
-            self._created = False
-            self.path.unlink(missing_ok=True)
+        with self._changed:
+            draft, self._draft = self._draft, None
+            created, self._created = self._created, False
+        with draft or nullcontext():
+            if draft and self.frames and self._finished:
+                self.path = draft.publish(complete)
+            elif draft and not self.frames:
+                draft.path.write_bytes(b"")  # an empty draft is removed
+            elif created and not self.frames:
+                self.path.unlink(missing_ok=True)
+            elif created and self._finished and not complete and not self._info.live:
+                self.path = set_aside(self.path, "partial")  # or it would pass for the whole conversion
         self._raise_failure()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.close()
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        self.close(complete=failure is None)
 
     def _raise_failure(self) -> None:
         with self._changed:
@@ -128,6 +146,9 @@ class Recorder:
                 writer.write(frame.time - origin, frame)
                 self.frames, self.seconds = self.frames + 1, frame.time - origin
             writer.finish()
+            file.flush()
+            os.fsync(file.fileno())  # the user may delete the source next
+        self._finished = True
 
     def _explain(self, error: OSError) -> ActspotError:
         cause = "the disk is full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else error.strerror or str(error)
@@ -136,7 +157,7 @@ class Recorder:
 
 
 def _claim(path: Path, info: SourceInfo, overwrite: bool) -> bool:
-    """Make sure of the file now, and say whether it is new. An earlier one stays whole until a frame comes."""
+    """Make sure of the file now, and say whether it is new."""
     try:
         with suppress(FileExistsError):
             path.touch(exist_ok=False)

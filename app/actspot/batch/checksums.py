@@ -1,0 +1,39 @@
+"""Telling whether a file has changed."""
+
+import hashlib
+import os
+from contextlib import suppress
+from pathlib import Path
+
+_BLOCKS, _BLOCK_BYTES = 8, 8192
+
+
+def checksum(path: Path) -> str:
+    """Of all its bytes. Empty for what is not a readable file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def sampled_checksum(path: Path) -> str:
+    """Of its size and a few blocks, so it is as quick for any size. Empty for what is not a readable file."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                size = file.seek(0, os.SEEK_END)
+                digest = hashlib.sha256(str(size).encode())
+                for block in range(_BLOCKS):
+                    file.seek(max(0, size - _BLOCK_BYTES) * block // (_BLOCKS - 1))
+                    digest.update(file.read(_BLOCK_BYTES))
+                return digest.hexdigest()
+    return ""
+
+
+def change_stamp(path: Path) -> str:
+    """What writing to a file changes, and so does copying it. Programs can set its time, but not its ctime."""
+    with suppress(OSError):
+        status = path.stat()
+        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+    return ""

@@ -1,0 +1,33 @@
+"""The files that `detect` can write frame by frame for each recording. A new one is an entry here, and an option."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from actspot.events.frame_file import FrameFile
+from actspot.events.frame_table import FrameTable
+from actspot.events.tables import table_format_of
+from actspot.model.file import Model
+from actspot.render.video import VideoRenderer, check_render_target
+from actspot.sources.base import SourceInfo
+
+
+@dataclass(frozen=True)
+class FrameOutput:
+    """One kind of file that takes every frame."""
+
+    suffix: str  # of its name in an output folder
+    check: Callable[[Path], object]  # refuses a path before any work
+    open: Callable[[Path, SourceInfo, Model, Callable[[], bool]], FrameFile]  # the last says if the job is complete
+
+
+def _open_table(path: Path, info: SourceInfo, model: Model, complete: Callable[[], bool]) -> FrameFile:
+    return FrameTable(path, info, [action.name for action in model.actions], complete, durable=info.live)
+
+
+FRAME_OUTPUTS = {  # by the option's name
+    "render": FrameOutput(
+        ".annotated.mp4", check_render_target, lambda path, info, model, complete: VideoRenderer(path, info, complete)
+    ),
+    "frames": FrameOutput(".frames.csv", table_format_of, _open_table),
+}
