@@ -33,7 +33,10 @@ def open_script(name, *_):
     with path.with_name(".opened").open("a") as opened:
         print(path.name, file=opened)
     info = SourceInfo(name, "video", live, None if live else len(words) * STEP, None, StreamInfo(64, 48, 1 / STEP))
-    return nullcontext(SimpleNamespace(info=info, words=itertools.cycle(words) if live else words))
+    source = SimpleNamespace(info=info, words=itertools.cycle(words) if live else words)
+    pipeline = ScriptedPipeline(info, SimpleNamespace(actions=()))
+    source.frames_until = lambda stop: (result.frame for result in pipeline.run(source, stop))  # for `record`
+    return nullcontext(source)
 
 
 class ScriptedPipeline(nullcontext):

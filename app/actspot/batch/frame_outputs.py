@@ -7,7 +7,7 @@ from pathlib import Path
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
 from actspot.events.tables import table_format_of
-from actspot.model.file import Model
+from actspot.model.kinds import Model
 from actspot.render.video import VideoRenderer, check_render_target
 from actspot.sources.base import SourceInfo
 

@@ -47,10 +47,19 @@ class ResultRecord:
             return cls(**json.loads(path.read_bytes()))
         return None
 
+    def source_path(self, result: Path) -> str:
+        return os.path.normpath(Path(os.path.realpath(result.parent), self.source))
+
     def write(self, path: Path) -> None:
         with suppress(OSError, ActspotError):  # without a record, the recording is only analysed again
             path.parent.mkdir(parents=True, exist_ok=True)
             write_whole(path, json.dumps(asdict(self)).encode())
+
+
+def recorded_source(result: Path) -> str | None:
+    """The real path of the recording that a file in an output folder was made from."""
+    record = ResultRecord.read(_record_path(result))
+    return record.source_path(result) if record else None
 
 
 def is_owner(source: str, results: Iterable[Path]) -> bool | None:
@@ -58,7 +67,7 @@ def is_owner(source: str, results: Iterable[Path]) -> bool | None:
     verdicts = []
     for result in results:
         if record := ResultRecord.read(_record_path(result)):
-            recorded = os.path.normpath(Path(os.path.realpath(result.parent), record.source))
+            recorded = record.source_path(result)
             if os.path.exists(recorded) and os.path.exists(source):  # noqa: PTH110 - never raises
                 own = Path(recorded).samefile(source)
             else:  # the recording or the results have moved

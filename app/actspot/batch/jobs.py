@@ -13,7 +13,8 @@ from actspot.batch.frame_outputs import FRAME_OUTPUTS
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions, SourceOptions
 from actspot.core.records import Event, FrameResult
-from actspot.model.file import Model, load_model
+from actspot.model.file import load_model
+from actspot.model.kinds import Model
 from actspot.sources.base import SourceInfo
 from actspot.sources.opening import open_source
 

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
+from actspot.batch.history import recorded_source
 from actspot.core.errors import ActspotError
 from actspot.core.safe_files import RECORDS_FOLDER, is_set_aside, name_key
 from actspot.core.text import one_line
@@ -90,7 +91,11 @@ def _result_names(found: dict[str, Path], is_owner: Callable[[str, Path], bool |
 
 def _search(folder: Path) -> list[Path]:
     """In order of name, a folder's own files first."""
-    return sorted(_recordings_among(_entries(folder)), key=lambda path: (path.parent.parts, path.name))
+    paths = sorted(_recordings_among(_entries(folder)), key=lambda path: (path.parent.parts, path.name))
+    real_paths = set(map(os.path.realpath, paths))
+    if results := [path for path in paths if recorded_source(path) in real_paths]:  # such as keypoint files
+        log.warning("Left out %s: made from recordings in this folder.", one_line(", ".join(map(str, results))))
+    return [path for path in paths if path not in results]
 
 
 def _entries(top: Path) -> Iterator[Path]:

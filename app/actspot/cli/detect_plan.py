@@ -73,14 +73,14 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
     events_path = next(iter(files["output"].values())) if "output" in files and not event_files else None
     destination = Destination() if event_files else _destination(events_path, args.format, list(names))
     frame_files = {option: paths for option, paths in files.items() if option != "output"}
+    in_folders = [path for option in folders for path in files[option].values()]
+    named = [Path(targets[option][0]) for option in targets.keys() - folders] + [args.summary] * bool(args.summary)
+    check_distinct([*in_folders, *named], [*map(Path, names), *filter(None, (args.model, args.pose_model))])
     for option, paths in frame_files.items():
         for path in paths.values():
             FRAME_OUTPUTS[option].check(path)
     if args.summary:
         table_format_of(args.summary)
-    in_folders = [path for option in folders for path in files[option].values()]
-    named = [Path(targets[option][0]) for option in targets.keys() - folders] + [args.summary] * bool(args.summary)
-    check_distinct([*in_folders, *named], [*map(Path, names), *filter(None, (args.model, args.pose_model))])
     _prepare_outputs(in_folders, named, args.again or live)
 
     jobs = [

@@ -93,8 +93,8 @@ class Draft:
         if complete and _is_results_folder(self._real.parent):
             with suppress(OSError):
                 for partial in list(itertools.takewhile(Path.exists, labelled_names(self._real, "partial"))):
-                    partial.replace(_reserve(_set_aside_names(self._real, "partial")))
-                    log.warning("Moved %s into %s.", self._shown(partial), SET_ASIDE_FOLDER)
+                    kept = _move_to_first_free(partial, _set_aside_names(self._real, "partial"))
+                    log.warning("The unfinished %s is kept as %s.", self._shown(partial), self._shown(kept))
         return self.target
 
     def publish_beside(self) -> Path:

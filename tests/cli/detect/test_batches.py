@@ -1,13 +1,14 @@
 """Batches, with a script in place of recognition."""
 
 import os
+import shutil
+import signal
 from pathlib import Path
 
 import pytest
 
-from actspot.batch.recordings import find_recordings
 from actspot.events.files import read_events
-from support.commands import SCRIPTED, actions, finish, json_lines, press_ctrl_c, run, started
+from support.commands import SCRIPTED, actions, finish, json_lines, run, started
 from support.loopback import eventually
 
 DETECT = [*SCRIPTED, "detect", "in"]
@@ -58,11 +59,14 @@ def test_a_file_is_done_again_when_anything_has_changed():
     assert opened() == ["a", "b"]
 
 
-def test_corrections_in_an_output_folder_are_replaced_only_on_request():
+def listed(folder):
+    return sorted(path.name for path in Path(folder).glob("*.*") if not path.name.startswith("."))
+
+
+def test_corrections_in_an_output_folder_keep_their_place_until_again():
     lay_out(a="wave", b="clap")
     command = [*DETECT, "-o", "out/", "--format", "csv", "--jobs", "1", "--render", "in/", "--frames", "out/"]
     assert run(command).returncode == 0
-    assert sorted(path.name for path in Path("out").iterdir()) == ["a.csv", "a.frames.csv", "b.csv", "b.frames.csv"]
     assert Path("in/a.annotated.mp4").exists()
     opened()
     Path("out/a.csv").write_text("action,start,end\ncorrected,0,1\n")
@@ -71,44 +75,80 @@ def test_corrections_in_an_output_folder_are_replaced_only_on_request():
     assert (opened(), saved("out/a.csv"), saved("out/b.csv")) == ([], ["corrected"], ["clap"])
 
     other_settings = run([*command, "--sensitivity", "0.9"])
-    assert (other_settings.returncode, saved("out/a.csv")) == (1, ["corrected"])
-    assert "--again replaces it" in other_settings.stderr
+    assert (other_settings.returncode, saved("out/a.csv")) == (0, ["corrected"])
+    assert (saved("out/set-aside/a.newer.csv"), "a.newer.csv" in other_settings.stderr) == (["wave"], True)
     run([*command, "--again"])
-    assert saved("out/a.csv") == ["wave"]
+    assert (saved("out/a.csv"), saved("out/set-aside/a.earlier.csv")) == (["wave"], ["corrected"])
+    assert listed("out") == ["a.csv", "a.frames.csv", "b.csv", "b.frames.csv"]
+
+
+def test_an_output_folder_needs_neither_the_cache_nor_its_place(monkeypatch):
+    lay_out(a="wave", b="clap")
+    options = ["--format", "csv", "--summary", "s.csv", "--jobs", "1"]
+    run([*DETECT, "-o", "out/", *options])
+    Path("out/a.csv").write_text("action,start,end\ncorrected,0,1\n")
+    opened()
+    shutil.rmtree(os.environ["XDG_CACHE_HOME"])
+    for name in ("in", "out"):
+        shutil.copytree(name, f"copy/{name}")
+    command = [*SCRIPTED, "detect", "copy/in", "-o", "copy/out/", *options]
+    assert "Skipping 2 of 2" in run(command).stderr
+    assert run([*command, "--frames", "copy/out/"]).returncode == 0
+    assert (saved("copy/out/a.csv"), len(Path("s.csv").read_text().splitlines())) == (["corrected"], 3)
+    assert listed("copy/out") == ["a.csv", "a.frames.csv", "b.csv", "b.frames.csv"]
+
+    shutil.rmtree("out/.actspot-records")  # as the first release left it
+    assert run([*DETECT, "-o", "out/", *options]).returncode == 0
+    assert (saved("out/a.csv"), listed("out/set-aside")) == (["corrected"], ["a.newer.csv"])
+
+
+def test_a_recording_of_the_same_size_and_time_is_not_taken_for_the_earlier_one():
+    padding = " " * 100_000  # so that the change lies between the sampled blocks
+    lay_out(a=f"{padding}wave{padding}", b="jog")
+    run([*DETECT, "-o", "out/", "--jobs", "1"])
+    before = Path("in/a.mkv").stat()
+    lay_out(a=f"{padding}clap{padding}")
+    os.utime("in/a.mkv", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert run([*DETECT, "-o", "out/", "--jobs", "1"]).returncode == 0
+    assert (saved("out/a.jsonl"), saved("out/set-aside/a.earlier.jsonl")) == (["clap"], ["wave"])
+
+
+def test_recordings_of_one_name_share_an_output_folder_over_several_runs():
+    for day, script in (("d1", "wave"), ("d2", "clap jog")):
+        Path(day).mkdir()
+        Path(day, "take.mkv").write_text(script)
+    for sources in ("d1", "d2/take.mkv", "d1 d2"):
+        done = run([*SCRIPTED, "detect", *sources.split(), "-o", "out/", "--frames", "out/"])
+    assert "Skipping 2 of 2" in done.stderr
+    assert (saved("out/take.jsonl"), saved("out/take.mkv.jsonl")) == (["wave"], ["clap", "jog"])
+    assert [len(Path("out", name).read_text().splitlines()) for name in listed("out") if "frames" in name] == [2, 3]
+
+
+def test_a_table_that_lacks_a_failed_file_takes_the_earlier_ones_place_only_if_it_loses_no_row():
+    lay_out(a="wave", bad="fail")
+    command = [*DETECT, "-o", "all.csv", "--jobs", "1"]
+    run(command)
+    lay_out(c="clap")
+    assert (run(command).returncode, saved("all.csv")) == (1, ["wave", "clap"])
+    lay_out(a="fail")
+    assert (run(command).returncode, saved("all.csv"), saved("all.partial.csv")) == (1, ["wave", "clap"], ["clap"])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
-def test_jobs_run_at_once_and_ctrl_c_keeps_what_they_found():
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_jobs_run_at_once_and_a_signal_to_the_group_keeps_what_they_found(name):
     lay_out(a="bow stall", b="wave", c="clap stall", d="jog")
     with started([*DETECT, "-o", "out", "--jobs", "2"]) as process:
         eventually(lambda: Path("in/a.mkv.stalled").exists() and Path("in/c.mkv.stalled").exists())
-        press_ctrl_c(process)
-        assert finish(process).returncode == 130
-    assert {path.name: saved(path) for path in Path("out").iterdir()} == {
+        os.killpg(process.pid, getattr(signal, name))
+        done = finish(process)
+    assert (done.returncode, "crashed" in done.stderr) == (130, False)
+    assert {path.name: saved(path) for path in Path("out").glob("*.jsonl")} == {
         "a.partial.jsonl": ["bow"],
         "b.jsonl": ["wave"],
         "c.partial.jsonl": ["clap"],
     }
-
-
-def test_folders_are_searched_and_results_never_share_a_name(folder):
-    for name in (
-        "x/a.mkv",
-        "x/a.oni",
-        "x/day 1/b.v2.MP4",
-        "x/c.avi",
-        "x/._c.avi",
-        "x/.old/d.mkv",
-        "x/e.txt",
-        "y/c.avi",
-    ):
-        Path(name).parent.mkdir(exist_ok=True)
-        Path(name).touch()
-    whole = Path(*folder.resolve().parts[1:])
-    assert {Path(name).as_posix(): place for name, place in find_recordings(["x", "y", "./x/a.mkv"]).items()} == {
-        "x/a.mkv": Path("a.mkv"),
-        "x/a.oni": Path("a.oni"),
-        "x/c.avi": whole / "x/c.avi",
-        "x/day 1/b.v2.MP4": Path("day 1/b.v2"),
-        "y/c.avi": whole / "y/c.avi",
-    }
+    if name == "SIGINT":
+        lay_out(a="bow", c="clap")
+        run([*DETECT, "-o", "out", "--jobs", "1"])
+        assert listed("out") == ["a.jsonl", "b.jsonl", "c.jsonl", "d.jsonl"]

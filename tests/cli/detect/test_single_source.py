@@ -125,7 +125,15 @@ def test_a_disk_that_fills_with_frames_is_reported_and_keeps_the_events(option, 
     done = run([*DETECT, "a.mkv", option, name], preexec_fn=with_room_for(1000))
     assert (done.returncode, len(done.stderr.splitlines()), files()) == (1, 1, ["a.mkv"])
     assert f"{name}: File too large" in done.stderr
-    assert actions(done.stdout)
+    assert actions(done.stdout) == ["wave"] * 100
+
+
+def test_a_camera_keeps_its_frames_when_it_is_killed():
+    Path("webcam.script").write_text("wave clap stall")
+    with started([*DETECT, "webcam", "--frames", "f.csv"]):
+        eventually(Path("webcam.stalled").exists)
+    run([*DETECT, "a.mkv", "--frames", "f.csv"])
+    assert len(Path("f.partial.csv").read_text("utf-8").splitlines()) >= 3
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
