@@ -1,6 +1,6 @@
 """Builds the desktop bundle for this system, in dist/actspot.
 
-pip install ".[bundle]" && python packaging/build.py
+python3 run.py install bundle && .venv/bin/python packaging/build.py
 """
 
 import argparse
@@ -34,7 +34,7 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=ROOT / "build", help="where intermediate files go")
     args = parser.parse_args()
     if not (find_spec("PyInstaller") and find_spec("actspot")):
-        raise SystemExit('Run `pip install ".[bundle]"` first.')
+        raise SystemExit("Run `python3 run.py install bundle`, and then run this with the Python in .venv.")
     staged, bundle = args.work.resolve() / "bundle-stage", args.dist.resolve() / "actspot"
     stage(staged)
     options = ["--noconfirm", "--log-level=WARN", f"--distpath={bundle.parent}", f"--workpath={args.work / 'bundle'}"]

@@ -41,7 +41,8 @@ install_packages() {
         --target "$home/python/Lib/site-packages" --python-platform x86_64-pc-windows-msvc --python-version $version \
         --constraints "$home/constraints.txt" --overrides "$home/overrides.txt" \
         --requirements "$root/pyproject.toml" --extra test setuptools
-    windows_python -m pip install --quiet --no-index --no-deps --no-build-isolation --editable "Z:$root"
+    windows_python -m pip install --quiet --no-index --no-deps --no-build-isolation --no-warn-script-location \
+        --editable "Z:$root"
 }
 
 [ -e "$home/made" ] || make_windows >&2

@@ -57,7 +57,7 @@ def test_commands_parse_and_name_scripts_and_extras_that_exist(page):
         match words:
             case ["python3", "run.py", "install", *wanted]:
                 assert set(wanted) <= extras.keys()
-            case ["actspot", *rest] | ["python3", "run.py", *rest] if rest[:1] != ["test"]:
+            case ["actspot", *rest] | ["python3", "run.py", *rest] if rest[:1] not in (["test"], ["check"], ["lock"]):
                 assert parse(rest).run
     for script in re.findall(r"\b(?:benchmarks|packaging|native|docs)/[\w/-]+\.(?:py|sh)\b", text_of(page)):
         assert (ROOT / script).exists()

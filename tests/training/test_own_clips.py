@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+pytest.importorskip("scipy", reason="needs the train extra")
+
 from actspot.core.errors import ActspotError
 from actspot.teaching.folder import LabelledClip
 from actspot.training.datasets.own_clips import _subjects
