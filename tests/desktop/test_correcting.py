@@ -1,6 +1,7 @@
 """Correcting a file's events, exporting them, and never losing them."""
 
 import csv
+from pathlib import Path
 
 import av
 import pytest
@@ -8,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListWidget
 
-from actspot.desktop.presenters.exports import VIDEO
+from actspot.desktop.presenters.exports import EVENTS, VIDEO
 from actspot.events.files import read_events, write_events
 from support.desktop import keys, pick, press
 from support.events import event
@@ -112,6 +113,30 @@ def test_quitting_goes_ahead_only_once_the_corrections_are_written(user, correct
         user.window.close()
     user.until(lambda: not user.window.isVisible())
     assert read_events(tmp_path / "kept.csv")[0].action == "clap"
+
+
+def test_fresh_events_are_not_offered_the_name_of_earlier_corrections(user, corrected, clip):
+    def suggested(path):
+        def answer(dialog):
+            names.append(Path(dialog.selectedFiles()[0]).name)
+            pick(path)(dialog) if path else dialog.reject()
+
+        with user.answering(answer):
+            user.window.dialog_actions.export(EVENTS)
+        user.until(lambda: not user.workspace.export)
+        return names[-1]
+
+    names, kept = [], clip.with_name("clip events.csv")
+    try:
+        assert (suggested(kept), suggested(None)) == (kept.name, kept.name)
+        user.open(clip)
+        assert suggested(None) == "clip events (2).csv"
+        user.workspace.start_export(EVENTS, kept)
+        user.until(lambda: "clip events.earlier.csv" in user.notices)
+        assert read_events(clip.with_name("clip events.earlier.csv"))[0].action == "clap"
+    finally:
+        for path in clip.parent.glob("clip events*"):
+            path.unlink()
 
 
 def test_corrections_can_be_discarded(user, corrected):

@@ -4,15 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event
+from actspot.core.safe_files import unused_name
 from actspot.desktop.presenters.exports import EVENTS, ExportKind
 from actspot.desktop.presenters.preferences import trigger_preferences
-from actspot.desktop.presenters.session import SourceRequest
+from actspot.desktop.presenters.session import Session, SourceRequest
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.dialogs import Role, ask, choose_some, file_to_open, file_to_save, folder_to_use, temporary
@@ -32,6 +34,7 @@ class DialogActions:
     def __init__(self, window: QWidget, workspace: Workspace) -> None:
         self._window, self._workspace = window, workspace
         self._export_folder: Path | None = None
+        self._event_files: WeakKeyDictionary[Session, Path] = WeakKeyDictionary()  # last imported or exported
 
     def before_leaving(self, then: Callable[[], object]) -> None:
         """Call `then` once nothing would be lost by it, or the user has agreed to lose it. That may be never."""
@@ -85,8 +88,13 @@ class DialogActions:
         stem = session.info.kind if session.info.live else Path(session.request.spec).stem
         formats = {suffix: name for suffix, name in kind.formats.items() if not then or suffix in READABLE_SUFFIXES}
         suggestion = (self._export_folder or self._folder()) / f"{stem} {kind.label}{next(iter(formats))}"
+        # Any other file of that name may hold corrections that these events lack.
+        own_file = self._event_files.get(session) if kind is EVENTS else None
+        suggestion = own_file if own_file and own_file.suffix in formats else unused_name(suggestion)
         if path := file_to_save(self._window, f"Export: {kind.title}", suggestion, formats):
             self._export_folder = path.parent
+            if kind is EVENTS:
+                self._event_files[session] = path
             self._workspace.start_export(kind, path, then)
 
     def import_events(self, path: Path | None = None) -> None:
@@ -150,6 +158,8 @@ class DialogActions:
             self._workspace.notices.error(str(error))
         else:
             file.event_store.replace_all(events)
+            if labels.path.stem.startswith(f"{Path(file.request.spec).stem} {EVENTS.label}"):  # an earlier export
+                self._event_files[file] = labels.path
             self._workspace.tasks.post(lambda: None)  # wakes the window
 
     def _edit(self, title: str, old: Event | None, draft: Event) -> None:

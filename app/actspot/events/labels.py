@@ -2,6 +2,7 @@
 
 import glob
 import logging
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PureWindowsPath
@@ -79,7 +80,7 @@ class LabelFinder:
         """From clip.mkv.csv, clip.csv or "clip events.csv", in any format, or else from a file that names the clip."""
         known = list(known)
         stems = {_folded_name(stem) for stem in (recording.name, recording.stem, f"{recording.stem} events")}
-        namesakes = [path for path in self._files_in(recording.parent) if _folded_name(path.stem) in stems]
+        namesakes = [path for path in self._files_in(recording.parent) if _folded_name(_unnumbered(path.stem)) in stems]
         readable = [path for path in namesakes if path.suffix.lower() in READABLE_SUFFIXES]
         found = [labels for path in readable if (labels := self._read(path, recording, known))]
         found = found or [read_labels(path, str(recording), known) for path in self._naming(recording)]
@@ -183,6 +184,11 @@ def _is_another(source: str, recording: str, folder: Path) -> bool:
     file, own = find_media(source, folder), Path(recording)
     namesakes = file.name == own.name and is_file(file) and is_file(own)
     return namesakes and file.stat().st_size != own.stat().st_size
+
+
+def _unnumbered(stem: str) -> str:
+    """The app suggests "clip events (2)" where "clip events" is taken."""
+    return re.sub(r"(?<= events) \(\d+\)$", "", stem)
 
 
 def _folded_name(name: str) -> str:

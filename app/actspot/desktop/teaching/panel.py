@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from actspot.core.actions import TICK_RATE, Action
+from actspot.core.safe_files import unused_name
 from actspot.desktop.presenters.wording import clock, counted
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.teaching.presenter import TeachingPresenter
@@ -228,6 +229,6 @@ class TeachPanel(QDockWidget):
             self.teacher.use_span(event.start, event.end, next((p.box for p in middle if p.id == event.person), None))
 
     def _choose_file(self, then: Callable[[], object] = lambda: None) -> None:
-        suggestion = self.teacher.path or Path.home() / f"my actions{SUFFIX}"
+        suggestion = self.teacher.path or unused_name(Path.home() / f"my actions{SUFFIX}")
         if path := file_to_save(self, "Save the taught model", suggestion, {SUFFIX: "Models"}):
             self.teacher.save(path, then)
