@@ -3,7 +3,7 @@
 
 python3 run.py                   open the app
 python3 run.py detect clip.mp4   any other actspot command
-python3 run.py install [EXTRA]   only set up, with any of: train cluster kinect openni test lint bench bundle
+python3 run.py install [EXTRA]   only set up, with any of: train cluster openni realsense test lint bench bundle
 python3 run.py test [ARGS]       run the tests; ARGS go to pytest
 python3 run.py check             run all that CI runs: the linters, the tests, and installs into new environments
 python3 run.py lock [--renew]    bring constraints.txt in line with pyproject.toml; --renew takes the newest releases
@@ -43,7 +43,7 @@ PLATFORMS = (
     Platform("darwin", "arm64", (14,), PYTHONS),
     Platform("darwin", "x86_64", (13,), PYTHONS[:-1], lacks=("train",)),
 )
-FROM_SOURCE = ("openni", "pyk4a")  # these publish no wheels
+FROM_SOURCE = ("openni",)  # it publishes no wheels
 
 ROOT = Path(__file__).resolve().parent
 LOCK = ROOT / "constraints.txt"

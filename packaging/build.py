@@ -46,8 +46,8 @@ def main() -> None:
     for path in (ROOT / "LICENSE", *(HERE / name for name in FOR_LINUX if sys.platform == "linux")):
         shutil.copy(path, bundle)
     megabytes = sum(path.lstat().st_size for path in bundle.rglob("*")) / 1e6
-    cameras = ["webcams", *(name for name, module in (("Kinect", "pyk4a"), ("OpenNI", "openni")) if find_spec(module))]
-    print(f"{bundle}: {megabytes:.0f} MB. Live cameras: {', '.join(cameras)}.")
+    cameras = [name for name in ("openni", "pyrealsense2") if find_spec(name)]
+    print(f"{bundle}: {megabytes:.0f} MB. Optional camera packages: {', '.join(cameras) or 'none'}.")
 
 
 if __name__ == "__main__":

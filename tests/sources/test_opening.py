@@ -7,6 +7,7 @@ import pytest
 
 from actspot.core.errors import ActspotError
 from actspot.core.options import SourceOptions
+from actspot.sources.mkv.recorder import Recorder
 from actspot.sources.opening import open_source
 from actspot.sources.registry import is_camera
 from support.images import red_corner, warnings_in, write_video
@@ -98,6 +99,16 @@ def test_turning_and_mirroring_move_pictures_lens_and_up_together(tmp_path, rota
         frame.intrinsics.rays() @ frame.up, turned(plain.intrinsics.rays() @ plain.up), atol=1e-4
     )
     assert (frame.jpeg is None) == bool(rotate or mirrored)
+    # A depth pixel still lands on the same colour pixel, in a recording of the turned source too.
+    with Recorder(tmp_path / "b.mkv", source.info) as recorder:
+        recorder.write(frame)
+    marked_depth, marked_color = np.zeros((288, 320), bool), np.zeros((24, 32), bool)
+    marked_depth[100, 210] = True
+    x, y = open_source(path).info.color.camera.project(2 * plain.intrinsics.rays()[marked_depth])[0].round()
+    marked_color[int(y), int(x)] = True
+    for camera in source.info.color.camera, open_source(tmp_path / "b.mkv").info.color.camera:
+        x, y = camera.project(2 * frame.intrinsics.rays()[turned(marked_depth)])[0].round()
+        assert turned(marked_color)[int(y), int(x)]
 
 
 def test_rotation_is_clockwise_and_by_quarter_turns(tmp_path):

@@ -7,6 +7,7 @@ import threading
 import pytest
 
 from actspot.cli.main import main
+from actspot.core.errors import ActspotError
 from actspot.sources import registry
 from actspot.sources.cameras import discovery
 from actspot.sources.cameras.device import CameraInfo
@@ -65,6 +66,16 @@ def test_a_kind_that_fails_or_hangs_hides_no_other(add_camera, monkeypatch, caps
         released.set()
     report = capsys.readouterr().out
     assert ("does not answer" in report, "ZeroDivisionError" in report, len(searches)) == (True, True, 1)
+
+
+def test_whatever_a_driver_raises_on_opening_is_one_line(add_camera):
+    class Broken(Periscope):
+        def connect(self):
+            raise TypeError("abstract\nclass")
+
+    add_camera("broken", Broken)
+    with pytest.raises(ActspotError, match=r"^broken: The camera's software failed: abstract class \(TypeError\).$"):
+        open_source("broken")
 
 
 def test_every_entry_names_real_code():

@@ -1,5 +1,6 @@
 """Scripted stand-ins, for what no real SDK here can be made to do."""
 
+import itertools
 import queue
 import time
 from collections import defaultdict
@@ -11,6 +12,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import Device
+from actspot.sources.cameras.libk4a import FAILED, SUCCEEDED, TIMEOUT
 from actspot.sources.cameras.live import Timeouts
 from support.images import color_image, jpeg_of
 from support.mkv_files import calibration_json
@@ -49,80 +51,85 @@ class ScriptedDevice(Device):
         self.open = False
 
 
-class FakePyk4a:
-    """The pyk4a module, with the traps of the real one recorded in `misuse`."""
+class FakeLibk4a:
+    """The C library, with every handle counted and the traps of the real ones recorded in `misuse`."""
 
-    class K4AException(Exception):
-        pass
-
-    class K4ATimeoutException(K4AException):
-        pass
-
-    Config = SimpleNamespace
-    ImageFormat = SimpleNamespace(COLOR_MJPG="MJPG")
-
-    def __init__(self, serials=("A",)):
-        self.serials, self.starts, self.misuse, self.cameras = list(serials), True, [], []
+    def __init__(self):
+        self.serials, self.starts, self.busy, self.misuse = ["A"], True, False, []
         self.images = defaultdict(lambda: "both")  # what each capture holds, by its number
-        self.DepthMode = self.ColorResolution = self.FPS = _Names()
+        self.handles, self.configuration = {}, None
+        self._numbers, self._captures, self._readings = itertools.count(1), 0, 0
 
-    def connected_device_count(self):
+    def _new(self, **fields):
+        self.handles[number := next(self._numbers)] = SimpleNamespace(**fields)
+        return number
+
+    def _release(self, handle):
+        del self.handles[getattr(handle, "value", handle)]
+
+    k4a_device_close = k4a_capture_release = k4a_image_release = _release
+
+    def k4a_device_get_installed_count(self):
         return len(self.serials)
 
-    def PyK4A(self, config, number, thread_safe=True):
-        if thread_safe:
-            self.misuse.append("the GIL is held while waiting")
-        if config.synchronized_images_only and config.color_resolution == "OFF":
-            self.misuse.append("synchronised images with one camera")
-        self.cameras.append(_FakeKinect(self, config, self.serials[number]))
-        return self.cameras[-1]
+    def k4a_device_open(self, number, device):
+        device._obj.value = self._new(serial=self.serials[number], started=False)
+        return SUCCEEDED
 
+    def k4a_device_get_serialnum(self, device, buffer, size):
+        buffer.value = self.handles[device.value].serial.encode()
+        return SUCCEEDED
 
-class _Names:
-    def __getitem__(self, name):
-        return name
+    def k4a_device_get_raw_calibration(self, device, buffer, size):
+        """As Orbbec's does it: with no NUL, and failing if another program has the camera."""
+        text = calibration_json()
+        buffer[: len(text)], size._obj.value = text, len(text)
+        return FAILED if self.busy else SUCCEEDED
 
+    def k4a_device_start_cameras(self, device, configuration):
+        self.configuration, self.handles[device.value].started = configuration._obj, self.starts
+        return SUCCEEDED if self.starts else FAILED
 
-class _FakeKinect:
-    opened = is_running = False
-    calibration_raw = calibration_json().decode()
+    def k4a_device_stop_cameras(self, device):
+        if not self.handles[device.value].started:
+            self.misuse.append("stopping what never started crashes")
 
-    def __init__(self, sdk, config, serial):
-        self.sdk, self.config, self.serial = sdk, config, serial
-        self._captures = self._readings = 0
+    def k4a_device_start_imu(self, device):
+        return SUCCEEDED
 
-    def open(self):
-        self.opened = True
+    k4a_device_stop_imu = k4a_device_stop_cameras
 
-    def start(self):
-        if not self.sdk.starts:
-            raise self.sdk.K4AException
-        self.is_running = True
-
-    def stop(self):
-        if not self.is_running:
-            self.sdk.misuse.append("stop() without a start() crashes")
-        self.opened = self.is_running = False
-
-    def close(self):
-        self.opened = False
-
-    def get_capture(self, timeout=-1):
-        if timeout < 0:
-            self.sdk.misuse.append("waiting for ever")
+    def k4a_device_get_capture(self, device, capture, timeout):
         time.sleep(0.002)
-        if self.serial not in self.sdk.serials:
-            raise self.sdk.K4AException
+        if (serial := self.handles[device.value].serial) not in self.serials:
+            return FAILED
         self._captures += 1
-        self._readings, holds, stamp = 7, self.sdk.images[self._captures], self._captures * 33333
+        self._readings, holds = 7, self.images[self._captures]
         if holds == "late":
-            raise self.sdk.K4ATimeoutException
-        depth = np.full((576, 640), ord(self.serial), np.uint16) if holds in ("both", "depth") else None
-        color = np.frombuffer(jpeg_of(color_image(0)), np.uint8) if holds in ("both", "color") else None
-        return SimpleNamespace(depth=depth, color=color, depth_timestamp_usec=stamp, color_timestamp_usec=stamp)
+            return TIMEOUT
+        depth = np.full((576, 640), ord(serial), np.uint16).tobytes() if holds in ("both", "depth") else None
+        color = jpeg_of(color_image(0)) if holds in ("both", "color") and self.configuration.color_resolution else None
+        capture._obj.value = self._new(depth=depth, color=color)
+        return SUCCEEDED
 
-    def get_imu_sample(self, timeout=-1):
+    def k4a_capture_get_depth_image(self, capture):
+        return (data := self.handles[capture.value].depth) and self._new(data=data)
+
+    def k4a_capture_get_color_image(self, capture):
+        return (data := self.handles[capture.value].color) and self._new(data=data)
+
+    def k4a_image_get_buffer(self, image):
+        return self.handles[image].data
+
+    def k4a_image_get_size(self, image):
+        return len(self.handles[image].data)
+
+    def k4a_image_get_device_timestamp_usec(self, image):
+        return self._captures * 33333
+
+    def k4a_device_get_imu_sample(self, device, sample, timeout):
         if not self._readings:
-            raise self.sdk.K4ATimeoutException
+            return TIMEOUT
         self._readings -= 1
-        return {"acc_sample": (0, 0, -9.8)}
+        sample._obj.acceleration[:] = 0, 0, -9.8
+        return SUCCEEDED

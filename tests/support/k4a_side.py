@@ -12,6 +12,7 @@ import numpy as np
 import pyk4a
 
 from actspot.core.errors import ActspotError
+from actspot.sources.cameras import kinect, libk4a
 from actspot.sources.cameras.discovery import find_cameras
 from actspot.sources.opening import open_source
 from support.images import color_image, depth_image, jpeg_of
@@ -20,21 +21,13 @@ from support.sdks import best_times
 _MJPG, _DEPTH16 = 0, 4
 
 
-class _Configuration(ctypes.Structure):
-    _fields_ = [
-        *((name, ctypes.c_int) for name in ("color_format", "color_resolution", "depth_mode", "fps")),
-        ("synchronized", ctypes.c_bool),
-        ("depth_delay", ctypes.c_int32),
-        ("wired_sync", ctypes.c_int),
-        ("subordinate_delay", ctypes.c_uint32),
-        ("led_off", ctypes.c_bool),
-    ]
+def _library(name):
+    return ctypes.CDLL(str(next(Path(sysconfig.get_paths()["platlib"], "pyk4a_bundle.libs").glob(f"{name}-*"))))
 
 
 def record(path, mode, size, stamps, calibration, color=True, depth_delay=0):
     """Write test images with libk4arecord, through ctypes: pyk4a can record only a device's captures."""
-    libraries = Path(sysconfig.get_paths()["platlib"], "pyk4a_bundle.libs")
-    k4a, sdk = (ctypes.CDLL(str(next(libraries.glob(f"{name}-*")))) for name in ("libk4a", "libk4arecord"))
+    k4a, sdk = _library("libk4a"), _library("libk4arecord")
     libc = ctypes.CDLL(None)
     libc.malloc.restype = ctypes.c_void_p
 
@@ -49,7 +42,7 @@ def record(path, mode, size, stamps, calibration, color=True, depth_delay=0):
 
     file, capture = ctypes.c_void_p(), ctypes.c_void_p()
     fps = pyk4a.FPS.FPS_15 if mode == "WFOV_UNBINNED" else pyk4a.FPS.FPS_30
-    configuration = _Configuration(_MJPG, int(color), pyk4a.DepthMode[mode], fps, False, depth_delay)
+    configuration = libk4a.Configuration(_MJPG, int(color), pyk4a.DepthMode[mode], fps, False, depth_delay)
     assert not sdk.k4a_record_create(os.fsencode(path), None, configuration, ctypes.byref(file))
     assert not sdk.k4a_record_add_attachment(file, b"calibration.json", calibration, ctypes.c_size_t(len(calibration)))
     assert not sdk.k4a_record_write_header(file)
@@ -106,11 +99,27 @@ def project(calibration, modes, points):
     return [[intrinsics.convert_3d_to_2d(tuple(point), depth, depth) for point in points] for intrinsics in lenses]
 
 
+def project_to_color(calibration, resolution, points):
+    """The colour pixels of points in the depth camera's axes, in millimetres."""
+    lenses = pyk4a.Calibration.from_raw(calibration, pyk4a.DepthMode.NFOV_UNBINNED, pyk4a.ColorResolution[resolution])
+    cameras = pyk4a.CalibrationType.DEPTH, pyk4a.CalibrationType.COLOR
+    return [lenses.convert_3d_to_2d(tuple(point), *cameras) for point in points]
+
+
+def misnumbered_modes():
+    ours = {f"DepthMode.{name}": number for number, name in enumerate(kinect._SDK_DEPTHS)}
+    ours |= {f"ColorResolution.RES_{name}": number for number, name in enumerate(kinect._SDK_COLORS) if number}
+    ours |= {f"FPS.FPS_{rate}": number for number, rate in enumerate(kinect._SDK_RATES)}
+    return [
+        key for key, n in ours.items() for kind, name in [key.split(".")] if getattr(pyk4a, kind)[name.upper()] != n
+    ]
+
+
 def open_without_a_device(pretend_count):
     """With `pretend_count`, the SDK is really asked to open a camera, fails, and must be left alone afterwards."""
     found = [camera.spec for camera in find_cameras() if camera.spec.startswith("kinect")]
     if pretend_count:
-        pyk4a.connected_device_count = lambda: pretend_count
+        libk4a.load_library().k4a_device_get_installed_count = lambda: pretend_count
     try:
         open_source("kinect")
     except ActspotError as error:
@@ -119,40 +128,23 @@ def open_without_a_device(pretend_count):
 
 def stream_playback(path, spec, count):
     """Real captures of a file, handed to the live source as a device's; the file's end is an unplugging."""
+    k4a, playback = libk4a.load_library(), _library("libk4arecord")
+    failed = lambda result: libk4a.FAILED if result else libk4a.SUCCEEDED  # noqa: E731
 
-    class PlaybackDevice:
-        opened = is_running = False
-        serial = "1"
+    def get_capture(device, capture, timeout):
+        time.sleep(0.02)
+        return failed(playback.k4a_playback_get_next_capture(device, capture))
 
-        def __init__(self, config, number, thread_safe):
-            assert len(config.unpack()) == 9
-            self._playback = pyk4a.PyK4APlayback(path, thread_safe)
-
-        def open(self):
-            self._playback.open()
-            self.opened, self.calibration_raw = True, self._playback.calibration_raw
-
-        def start(self):
-            self.is_running = True
-
-        def stop(self):
-            self._playback.close()
-            self.opened = self.is_running = False
-
-        def get_capture(self, timeout):
-            time.sleep(0.02)
-            try:
-                return self._playback.get_next_capture()
-            except EOFError:
-                raise pyk4a.K4AException from None
-
-        def get_imu_sample(self, timeout):
-            if self._playback.configuration["imu_track_enabled"]:
-                with suppress(EOFError):
-                    return self._playback.get_next_imu_sample()
-            raise pyk4a.K4ATimeoutException
-
-    pyk4a.PyK4A, pyk4a.connected_device_count = PlaybackDevice, lambda: 1
+    k4a.k4a_device_get_installed_count = lambda: 1
+    k4a.k4a_device_open = lambda _, device: playback.k4a_playback_open(os.fsencode(path), device)
+    k4a.k4a_device_close = playback.k4a_playback_close
+    k4a.k4a_device_get_raw_calibration = playback.k4a_playback_get_raw_calibration
+    k4a.k4a_device_get_capture = get_capture
+    k4a.k4a_device_get_imu_sample = lambda device, out, _: failed(
+        playback.k4a_playback_get_next_imu_sample(device, out)
+    )
+    for name in "get_serialnum", "start_cameras", "stop_cameras", "start_imu", "stop_imu":
+        setattr(k4a, f"k4a_device_{name}", lambda *_: libk4a.SUCCEEDED)
     with open_source(spec) as source:
         frames = [frame for _, frame in zip(range(count), source, strict=False)]
     return [

@@ -4,12 +4,13 @@ import argparse
 import json
 import textwrap
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 
 from actspot.core.text import one_line
 
 QUICK_TO_COUNT = 200_000_000  # bytes; counting the frames of a larger file is left to --json
+_JSON_KEYS = "width", "height", "fps", "frames"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +44,7 @@ def _describe_source(name: str, exact: bool) -> dict[str, object]:
     duration = None if info.duration is None else round(info.duration, 3)
     facts: dict[str, object] = {"source": name, "kind": info.kind, "duration": duration}
     if exact:
-        return {**facts, "streams": {kind: asdict(stream) for kind, stream in streams.items()}}
+        return {**facts, "streams": {kind: {key: getattr(s, key) for key in _JSON_KEYS} for kind, s in streams.items()}}
     facts["duration"] = "live" if duration is None else f"{duration} s"
     for kind, s in streams.items():
         facts[kind] = f"{s.width}x{s.height}, {s.fps:g} fps" + (f", {s.frames} frames" if s.frames else "")

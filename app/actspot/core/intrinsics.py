@@ -56,6 +56,22 @@ class Intrinsics:
         return np.stack([x * gain + p1 * skew + p2 * (r + 2 * x * x), y * gain + p2 * skew + p1 * (r + 2 * y * y)], -1)
 
 
+@dataclass(frozen=True)
+class ColorCamera:
+    """A depth sensor's colour camera: its lens, and the motion from the depth camera's axes to its own."""
+
+    intrinsics: Intrinsics
+    rotation: tuple[float, ...] = (1, 0, 0, 0, 1, 0, 0, 0, 1)  # row by row
+    translation: tuple[float, ...] = (0, 0, 0)  # metres
+
+    def project(self, points: Floats) -> Floats:
+        """Colour pixels (..., 2) of points (..., 3) in the depth camera's axes. Those far outside the image move in."""
+        lens = self.intrinsics
+        moved = points @ np.reshape(self.rotation, (3, 3)).T + self.translation
+        reach = np.array([0.6 * lens.width / lens.fx, 0.6 * lens.height / lens.fy, 1])  # of the distortion model
+        return lens.project(np.clip(moved / np.maximum(moved[..., 2:], 1e-3), -reach, reach))
+
+
 @lru_cache(maxsize=8)
 def _rays(intrinsics: Intrinsics) -> Floats:
     pixels = np.dstack(np.meshgrid(np.arange(intrinsics.width), np.arange(intrinsics.height)))

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
+from actspot.core.intrinsics import ColorCamera, Intrinsics
 from actspot.core.jit import kernel
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Box, Person, Pose
@@ -20,12 +21,15 @@ _LEFT_SHOULDER, _RIGHT_SHOULDER = SHOULDERS
 _KINECT_COLOR_WIDTH = 1280  # pixels, at least; its view is 90 degrees wide, and smaller images match the depth's
 
 
-def color_focal(color: StreamInfo, scene: DepthScene | None) -> float:
-    """A guess in pixels: recordings do not say how their colour lines up with their depth."""
+def color_camera(color: StreamInfo, scene: DepthScene | None) -> ColorCamera:
+    """The source's calibration or, where it has none, a guess: a pinhole that looks where the depth camera does."""
+    if color.camera:
+        return color.camera
     longer = max(color.width, color.height)
-    if scene is None or longer >= _KINECT_COLOR_WIDTH:
-        return longer / 2
-    return longer * scene.intrinsics.fx / max(scene.intrinsics.width, scene.intrinsics.height)
+    focal = longer / 2
+    if scene and longer < _KINECT_COLOR_WIDTH:
+        focal = longer * scene.intrinsics.fx / max(scene.intrinsics.width, scene.intrinsics.height)
+    return ColorCamera(Intrinsics(color.width, color.height, focal, focal, color.width / 2, color.height / 2))
 
 
 def describe_person(
@@ -76,12 +80,13 @@ def _distance_rank(person: Person, factor: float) -> tuple[float, float]:
 
 
 def _silhouette_box(silhouette: Silhouette, scene: DepthScene, color: StreamInfo | None) -> Box:
-    left, top, width, height = cv2.boundingRect(silhouette.mask.view(np.uint8))
-    corners: Floats = np.array([(left, top), (left + width, top + height)], np.float32)
     if color:
-        bearings = (corners - (scene.intrinsics.cx, scene.intrinsics.cy)) / scene.intrinsics.fx
-        corners = 0.5 + bearings * color_focal(color, scene) / (color.width, color.height)
+        points = scene.intrinsics.rays()[silhouette.mask] * np.linalg.norm(silhouette.centre[1:])
+        projected = color_camera(color, scene).project(points)
+        corners = np.array([projected.min(0), projected.max(0)]) / (color.width, color.height)
     else:
+        left, top, width, height = cv2.boundingRect(silhouette.mask.view(np.uint8))
+        corners = np.array([(left, top), (left + width, top + height)], np.float32)
         corners /= silhouette.mask.shape[::-1]
     return Box(*map(float, np.clip(corners, 0, 1).ravel()))
 

@@ -12,7 +12,7 @@ from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame, Landmarks
 from actspot.core.skeleton import SHOULDERS
 from actspot.pipeline.clock import TickClock
-from actspot.pipeline.people import color_focal
+from actspot.pipeline.people import color_camera
 from actspot.sources.base import Source, SourceInfo
 from actspot.sources.capture import capture
 from actspot.tracking.association import TrackAssociator
@@ -145,5 +145,5 @@ class ImageTracker(PeopleTracker):
 
     def _bearing(self, landmarks: Landmarks) -> float:
         assert self._color
-        offset = float(landmarks.pixels[SHOULDERS, 0].mean()) - self._color.width / 2
-        return offset / color_focal(self._color, self.silhouettes.scene)
+        lens = color_camera(self._color, self.silhouettes.scene).intrinsics
+        return (float(landmarks.pixels[SHOULDERS, 0].mean()) - lens.cx) / lens.fx

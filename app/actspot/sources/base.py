@@ -6,20 +6,26 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Self
 
+from actspot.core.intrinsics import ColorCamera
 from actspot.core.records import Frame
 
 
 @dataclass(frozen=True)
 class StreamInfo:
+    """The size and rate of a source's depth or colour images."""
+
     width: int
     height: int
     fps: float
     frames: int | None = None  # None for a camera, and where counting would mean reading the whole file
+    camera: ColorCamera | None = field(default=None, repr=False, compare=False)  # of colour, if calibrated to depth
 
 
 @dataclass(frozen=True)
 class SourceInfo:
-    name: str  # as the user gave it
+    """What is known of a source before its frames are read."""
+
+    name: str  # as the user gave it, less any password
     kind: str  # a word for its format or kind of camera, such as "oni" or "webcam"
     live: bool
     duration: float | None  # None for a camera

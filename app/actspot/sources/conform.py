@@ -37,7 +37,7 @@ def _placement(width: int, height: int, stream: StreamInfo) -> tuple[int, int, i
 
 def _load_depth(load: Callable[[], Depth | None], stream: StreamInfo, notices: SourceNotices) -> Depth | None:
     if (depth := _load(load, stream, notices)) is not None:
-        notices.tell_if_lasting(_BLANK, not (depth[len(depth) // 2].any() or depth.any()), _BLANK_AT_START)
+        notices.warn_if_persistent(_BLANK, not (depth[len(depth) // 2].any() or depth.any()), _BLANK_AT_START)
     return depth
 
 
@@ -46,11 +46,11 @@ def _load(
 ) -> NDArray[Pixel] | None:
     image = load()
     if image is None:
-        notices.tell(DAMAGED)
+        notices.warn(DAMAGED)
         return None
     if image.shape[:2] == (stream.height, stream.width):
         return image
-    notices.tell(f"the picture size changes midway; pictures are scaled to {stream.width}x{stream.height}")
+    notices.warn(f"the picture size changes midway; pictures are scaled to {stream.width}x{stream.height}")
     return _fit_image(image, stream)
 
 

@@ -42,7 +42,7 @@ def packets(container: InputContainer, streams: list[Stream], notices: SourceNot
     try:
         yield from (packet for packet in container.demux(tuple(streams)) if packet.size)
     except av.FFmpegError:
-        notices.tell(UNFINISHED)
+        notices.warn(UNFINISHED)
 
 
 def decode(stream: VideoStream, packet: "av.Packet[Any] | None", notices: SourceNotices) -> list[av.VideoFrame]:
@@ -50,7 +50,7 @@ def decode(stream: VideoStream, packet: "av.Packet[Any] | None", notices: Source
     try:
         return stream.decode(packet)
     except av.FFmpegError:
-        notices.tell(DAMAGED)
+        notices.warn(DAMAGED)
         return []
 
 

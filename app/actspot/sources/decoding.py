@@ -17,6 +17,8 @@ def depth_of(image: av.VideoFrame) -> Depth | None:
 
 
 class RgbConverter:
+    """Converts FFmpeg's decoded images to RGB arrays."""
+
     def __init__(self, full_range: bool = False) -> None:
         """`full_range` is for a Kinect's raw YUV, which uses all of 0 to 255 without saying so."""
         self._range = ColorRange.JPEG if full_range else None

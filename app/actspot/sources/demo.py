@@ -32,6 +32,8 @@ _FPS = 30
 
 
 class DemoSource(Source):
+    """The demo, as a seekable source of depth."""
+
     def __init__(self) -> None:
         actions = {action.name: action for action in load_model().actions}
         self._joints = routine([actions[name] for name in PROGRAMME])

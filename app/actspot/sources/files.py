@@ -59,7 +59,7 @@ class FileSource(Source):
                 for frame in frames:
                     before, time = time, max(time or 0.0, round(frame.time - self._origin, 6))
                     if before is not None and time - before > _NOTABLE_GAP:
-                        self._notices.tell("there are no frames for over a minute; times run on through the gap")
+                        self._notices.warn("there are no frames for over a minute; times run on through the gap")
                     if time >= start - SEEK_TOLERANCE:
                         yield conform(replace(frame, time=time), self.info, self._notices)
         except OSError as error:

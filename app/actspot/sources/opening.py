@@ -8,6 +8,7 @@ from pathlib import Path
 from actspot.core.errors import ActspotError
 from actspot.core.options import SourceOptions
 from actspot.sources.base import Source
+from actspot.sources.cameras.device import sdk_failure
 from actspot.sources.cameras.live import LiveSource
 from actspot.sources.files import FileSource, unreadable
 from actspot.sources.orientation import Orientation, OrientedSource
@@ -61,5 +62,10 @@ def _open(name: str, options: SourceOptions) -> Source:
 
         return DemoSource()
     if kind := camera_kind(name):
-        return LiveSource(kind.load()(name))
+        try:
+            return LiveSource(kind.load()(name))
+        except ActspotError:
+            raise
+        except Exception as error:  # SDKs raise anything, even on import
+            raise ActspotError(f"{name}: {sdk_failure(error)}") from error
     return open_file(name, options)

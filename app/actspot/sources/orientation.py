@@ -1,13 +1,13 @@
 """Quarter turns and mirroring, of images and of the geometry that goes with them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.errors import ActspotError
-from actspot.core.intrinsics import Intrinsics
+from actspot.core.intrinsics import ColorCamera, Intrinsics
 from actspot.core.records import Frame, Landmarks
 from actspot.core.skeleton import OTHER_SIDE
 from actspot.core.system_libraries import check_opencv
@@ -47,15 +47,7 @@ class Orientation:
         return cast(NDArray[Pixel], turned)
 
     def intrinsics(self, intrinsics: Intrinsics) -> Intrinsics:
-        width, height, fx, fy, cx, cy = (
-            intrinsics.width,
-            intrinsics.height,
-            intrinsics.fx,
-            intrinsics.fy,
-            intrinsics.cx,
-            intrinsics.cy,
-        )
-        k1, k2, p1, p2, *higher = intrinsics.distortion
+        width, height, fx, fy, cx, cy, (k1, k2, p1, p2, *higher) = astuple(intrinsics)
         if self.transpose:
             width, height, fx, fy, cx, cy, p1, p2 = height, width, fy, fx, cy, cx, p2, p1
         if self.flip_x:
@@ -77,7 +69,14 @@ class Orientation:
         joints = OTHER_SIDE if self.transpose ^ self.flip_x ^ self.flip_y else slice(None)
         return Landmarks(pixels[joints], landmarks.visible[joints])
 
+    def color_camera(self, camera: ColorCamera) -> ColorCamera:
+        turn = np.transpose([self.vector(tuple(axis)) for axis in np.eye(3)])
+        rotation, translation = turn @ np.reshape(camera.rotation, (3, 3)) @ turn.T, turn @ camera.translation
+        return ColorCamera(self.intrinsics(camera.intrinsics), tuple(rotation.flat), tuple(translation))
+
     def stream(self, stream: StreamInfo | None) -> StreamInfo | None:
+        if stream and stream.camera:
+            stream = replace(stream, camera=self.color_camera(stream.camera))
         return replace(stream, width=stream.height, height=stream.width) if stream and self.transpose else stream
 
     def frame(self, frame: Frame) -> Frame:

@@ -1,6 +1,6 @@
 """From the separately stamped images of a recording to frames whose times never decrease.
 
-A *shot* is a frame with the image of one stream only, timed by the device's own clock.
+A partial frame has the image of one stream only, and is timed by the device's own clock.
 """
 
 from collections import deque
@@ -9,12 +9,12 @@ from dataclasses import replace
 from math import inf
 
 from actspot.core.records import Frame
-from actspot.sources.notices import MENDED, SourceNotices
+from actspot.sources.notices import TIMES_REPAIRED, SourceNotices
 
 LONGEST_GAP = 7 * 24 * 3600.0  # seconds; a longer one is a clock being set, not a pause
 LONGEST_WAIT = 1.0  # seconds that a gap takes when a recording plays at its own speed
-LOOKAHEAD = 4  # shots, which reaches the next one of the same stream
-PATIENCE = 8  # shots of one stream that wait for a partner from the other
+LOOKAHEAD = 4  # partial frames, which reaches the next one of the same stream
+MAX_UNPAIRED = 8  # partial frames of one stream that wait for a partner from the other
 
 
 def usable_rate(fps: float | None) -> float:
@@ -23,7 +23,7 @@ def usable_rate(fps: float | None) -> float:
 
 
 class TimestampRepairer:
-    """Mends one stream's timestamps: a lone stray is interpolated, and after a reset time carries on."""
+    """Repairs one stream's timestamps: a lone stray is interpolated, and after a reset time carries on."""
 
     def __init__(self, period: float) -> None:
         self._period = period
@@ -42,7 +42,7 @@ class TimestampRepairer:
 
 
 def with_repaired_times(partial_frames: Iterable[Frame], period: float, notices: SourceNotices) -> Iterator[Frame]:
-    """The shots in the same order, with each stream's times mended."""
+    """The partial frames in the same order, with each stream's times repaired."""
     clocks = TimestampRepairer(period), TimestampRepairer(period)
     window: deque[Frame] = deque()
 
@@ -54,7 +54,7 @@ def with_repaired_times(partial_frames: Iterable[Frame], period: float, notices:
         if time == partial_frame.time:
             return partial_frame
         if abs(time - partial_frame.time) > 2 * period:  # a stamp that is merely repeated is common, and harmless
-            notices.tell(MENDED)
+            notices.warn(TIMES_REPAIRED)
         return replace(partial_frame, time=time)
 
     for partial_frame in partial_frames:
@@ -66,7 +66,7 @@ def with_repaired_times(partial_frames: Iterable[Frame], period: float, notices:
 
 
 def paired(partial_frames: Iterable[Frame], period: float) -> Iterator[Frame]:
-    """Joins depth and colour shots that lie within half a period of each other. A pair takes the depth's time."""
+    """Joins depth and colour frames that lie within half a period of each other. A pair takes the depth's time."""
     waiting: tuple[deque[Frame], deque[Frame]] = deque(), deque()
     depths, colors = waiting
 
@@ -77,7 +77,7 @@ def paired(partial_frames: Iterable[Frame], period: float) -> Iterator[Frame]:
 
     for partial_frame in partial_frames:
         waiting[_stream_of(partial_frame)].append(partial_frame)
-        while all(waiting) or max(map(len, waiting)) > PATIENCE:
+        while all(waiting) or max(map(len, waiting)) > MAX_UNPAIRED:
             yield earliest()
     while any(waiting):
         yield earliest()

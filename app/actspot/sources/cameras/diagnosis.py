@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from actspot.core.errors import ActspotError
-from actspot.core.text import one_line
+from actspot.sources.cameras.device import sdk_failure
 from actspot.sources.cameras.discovery import search_all
 from actspot.sources.registry import CameraKind
 
@@ -28,7 +28,7 @@ def camera_diagnostics() -> Iterator[Diagnostic]:
         if isinstance(found, ActspotError):
             yield Diagnostic("problem" if on_usb else "absent", kind.title, str(found))
         elif isinstance(found, Exception):
-            yield Diagnostic("problem", kind.title, f"Its SDK failed: {one_line(str(found))} ({type(found).__name__}).")
+            yield Diagnostic("problem", kind.title, sdk_failure(found))
         elif found:
             yield from (Diagnostic("ok", kind.title, f"{camera.spec}  {camera.name}") for camera in found)
             yield from (Diagnostic("problem", kind.title, problem) for problem in kind.load().problems(found))

@@ -24,7 +24,7 @@ log = logging.getLogger("actspot")
 
 @dataclass(frozen=True)
 class Timeouts:
-    """In seconds."""
+    """How long a camera is waited for, in seconds."""
 
     opening: float = 15.0  # until the first frame; some drivers would take minutes
     first_frame: float = 5.0  # once the camera has started
@@ -34,22 +34,25 @@ class Timeouts:
 
 
 class LiveSource(Source):
+    """Frames from a `Device`, for as long as the source is open."""
+
     def __init__(self, device: Device, timeouts: Timeouts | None = None) -> None:
         """Returns once the first frame has come."""
-        self._feed = feed = _DeviceReader(device, timeouts or Timeouts())
+        device.request_access()
+        self._reader = reader = _DeviceReader(device, timeouts or Timeouts())
         self._origin: float | None = None
         self._notices = SourceNotices(device.name)
-        weakref.finalize(self, feed.closing.set)  # a forgotten source must not leave the camera on
+        weakref.finalize(self, reader.closing.set)  # a forgotten source must not leave the camera on
         try:
-            self.info = feed.wait_until_open()
+            self.info = reader.wait_until_open()
         except BaseException:
-            feed.close()
+            reader.close()
             raise
-        atexit.register(feed.close)  # now, so that it runs before the SDK's own handler unloads the library
+        atexit.register(reader.close)  # now, so that it runs before the SDK's own handler unloads the library
 
     @property
     def connected(self) -> bool:  # type: ignore[override]
-        return self._feed.connected
+        return self._reader.connected
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         """Always the newest frame, until the source is closed."""
@@ -59,13 +62,13 @@ class LiveSource(Source):
         return self._frames(stop, newest_only=False)
 
     def close(self) -> None:
-        atexit.unregister(self._feed.close)
-        self._feed.close()
+        atexit.unregister(self._reader.close)
+        self._reader.close()
 
     def _frames(self, stop: threading.Event, newest_only: bool) -> Iterator[Frame]:
         skip = True  # what piled up before anyone was reading
-        while not stop.is_set() and not self._feed.closing.is_set():
-            if frame := self._feed.take(newest=skip):
+        while not stop.is_set() and not self._reader.closing.is_set():
+            if frame := self._reader.take(newest=skip):
                 skip = newest_only
                 self._origin = frame.time if self._origin is None else self._origin
                 yield conform(replace(frame, time=round(frame.time - self._origin, 6)), self.info, self._notices)
@@ -136,10 +139,7 @@ class _DeviceReader:
             now = time.monotonic()
             if frame is None:
                 if now > deadline:
-                    raise ActspotError(
-                        f"{self._name} opens but sends no pictures: "
-                        "close other programs that use it, check its privacy switch, or try another USB port."
-                    )
+                    raise ActspotError(f"{self._name} opens but sends no pictures: {self._device.silence_remedy}.")
                 continue
             deadline = now + self._timeouts.silence
             if self._info and not self.connected:

@@ -5,6 +5,7 @@ import os
 import sys
 import sysconfig
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,10 @@ import numpy as np
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
-from actspot.sources import openni_pixels as pixels
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import CameraInfo, Device, parse_options
-from actspot.sources.cameras.lasting_thread import on_lasting_thread
+from actspot.sources.cameras.openni_thread import on_openni_thread
+from actspot.sources.oni import pixels
 from actspot.sources.timing import joined, usable_rate
 
 OPTIONS = {"color": ["on", "off"]}
@@ -26,6 +27,7 @@ _FILE_NAMES = "OpenNI2.dll", "libOpenNI2.dylib", "libOpenNI2.so", "libOpenNI2.so
 
 def load_sdk() -> Any:
     try:
+        _patch_enumerations()
         from openni import _openni2, openni2
     except ImportError as error:
         raise ActspotError(f"OpenNI cameras need `{sys.executable} -m pip install openni`.") from error
@@ -53,7 +55,7 @@ class OpenNiCamera(Device):
         self._handles = ExitStack()
 
     @staticmethod
-    @on_lasting_thread
+    @on_openni_thread
     def find() -> list[CameraInfo]:
         api = load_sdk().c_api  # the binding itself gives a camera's name only after opening it
         found, count = ctypes.POINTER(api.OniDeviceInfo)(), ctypes.c_int()
@@ -62,7 +64,7 @@ class OpenNiCamera(Device):
         api.oniReleaseDeviceList(found)
         return [CameraInfo(spec.decode(errors="replace"), name.decode(errors="replace")) for spec, name in labels]
 
-    @on_lasting_thread
+    @on_openni_thread
     def connect(self) -> SourceInfo:
         self._sdk = sdk = load_sdk()
         try:
@@ -83,7 +85,7 @@ class OpenNiCamera(Device):
             ) from error
         return SourceInfo(self.name, "openni", True, None, self._depth.info, self._color.info if self._color else None)
 
-    @on_lasting_thread
+    @on_openni_thread
     def read(self) -> Frame | None:
         try:
             depth = self._depth.read(_WAIT)
@@ -97,7 +99,7 @@ class OpenNiCamera(Device):
             raise ActspotError(f"{self.name} stopped sending: check its USB cable.") from error
         return joined(depth, color) if color else depth
 
-    @on_lasting_thread
+    @on_openni_thread
     def disconnect(self) -> None:
         with suppress(Exception):  # an OpenNIError, if the SDK loaded at all
             self._handles.close()
@@ -150,20 +152,37 @@ class _CameraStream:
         if not self.wait(seconds):  # read_frame() alone would block for ever on an unplugged camera
             return None
         with self._stream.read_frame() as frame:
-            form = self._format_of(frame.videoMode, (frame.cropOriginX, frame.cropOriginY, frame.width, frame.height))
-            self._format = self._format if form == self._format else form  # the old one has its decoder ready
-            data = np.frombuffer(frame.get_buffer_as_uint8(), np.uint8)
-            if form.row_size and frame.stride > form.row_size and len(data) == frame.stride * frame.height:
-                data = data.reshape(frame.height, frame.stride)[:, : form.row_size]
+            crop = frame.cropOriginX, frame.cropOriginY, frame.width, frame.height
+            if (image_format := self._format_of(frame.videoMode, crop)) != self._format:
+                self._format = image_format  # else the old one stays, which has its decoder ready
+            data, row_size = np.frombuffer(frame.get_buffer_as_uint8(), np.uint8), image_format.row_size
+            if 0 < row_size < frame.stride and len(data) == frame.stride * frame.height:
+                data = data.reshape(frame.height, frame.stride)[:, :row_size]
             return self._format.partial_frame(frame.timestamp / 1e6, data.tobytes())
 
     def _format_of(self, mode: Any, crop: tuple[int, int, int, int]) -> pixels.ImageFormat:
         intrinsics = (
             pixels.openni_intrinsics((mode.resolutionX, mode.resolutionY), self._fov, crop) if self._is_depth else None
         )
-        form = pixels.ImageFormat(crop[2], crop[3], int(mode.pixelFormat), self._mirrored, intrinsics)
-        form.check(self.name)
-        return form
+        image_format = pixels.ImageFormat(crop[2], crop[3], int(mode.pixelFormat), self._mirrored, intrinsics)
+        image_format.check(self.name)
+        return image_format
+
+
+@cache
+def _patch_enumerations() -> None:
+    """The binding makes an enumeration's members before ctypes has finished its class, which Python 3.13 refuses."""
+    from openni.utils import CEnumMeta
+
+    def add_members(cls: Any, name: str, bases: tuple[type, ...], namespace: dict[str, Any]) -> None:
+        super(CEnumMeta, cls).__init__(name, bases, namespace)
+        cls._names_ = {member: namespace[member] for member in namespace.get("_names_", ()) if member[0] != "_"}
+        cls._values_ = {value: member for member, value in cls._names_.items()}
+        for member, value in cls._names_.items():
+            setattr(cls, member, cls(value))
+
+    del CEnumMeta.__new__
+    CEnumMeta.__init__ = add_members
 
 
 def _find_library() -> Path:

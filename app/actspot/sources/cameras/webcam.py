@@ -1,45 +1,34 @@
 """Webcams, through OpenCV."""
 
+import logging
+import math
 import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
-from pathlib import Path
-from typing import Any
 
-import av
 import numpy as np
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
 from actspot.core.system_libraries import check_opencv
 from actspot.sources.base import SourceInfo, StreamInfo
-from actspot.sources.cameras.device import CameraInfo, Device, parse_number, parse_options
+from actspot.sources.cameras import webcam_platforms
+from actspot.sources.cameras.device import CameraInfo, Device, NumberOption, parse_number, parse_options
 from actspot.sources.decoding import ImageDecoder
 from actspot.sources.limits import check_size
+from actspot.sources.notices import SourceNotices
 from actspot.sources.timing import usable_rate
 
-OPTIONS = {"size": ["1280x720", "640x480", "1920x1080"]}  # asked for; a camera gives the nearest that it has
-VIDEO4LINUX = Path("/sys/class/video4linux")
+OPTIONS: dict[str, list[str] | NumberOption] = {  # asked for; a camera gives the nearest that it has
+    "size": ["1280x720", "640x480", "1920x1080"],
+    "fps": NumberOption(1, 120, "frames a second"),
+    "exposure": NumberOption(0.1, 1000, "milliseconds", ("auto",)),
+}
+PROBE_TIMEOUT = 3.0  # seconds that a camera has for its first frame, when there is another to try
 _RETRY = 0.02  # seconds after a failed read
-
-
-def webcam_names() -> dict[int, str]:
-    """By OpenCV's number for each. No camera is switched on."""
-    names = {}
-    if sys.platform == "linux":
-        for node in VIDEO4LINUX.glob("video*"):
-            with suppress(OSError, ValueError):
-                if int((node / "index").read_text()) == 0:  # a camera's other nodes carry metadata
-                    names[int(node.name.removeprefix("video"))] = (node / "name").read_text(errors="replace").strip()
-    else:
-        with suppress(av.FFmpegError, ValueError):
-            devices = av.enumerate_input_devices("dshow" if sys.platform == "win32" else "avfoundation")
-            found = [device.description for device in devices if "video" in device.media_types]
-            names = dict(enumerate(name for name in found if not name.startswith("Capture screen")))
-    return dict(sorted(names.items()))
 
 
 class Webcam(Device):
@@ -47,51 +36,52 @@ class Webcam(Device):
 
     def __init__(self, spec: str) -> None:
         super().__init__(spec)
-        which, options = parse_options(spec, OPTIONS)
+        which, self._options = parse_options(spec, OPTIONS)
         self._number = parse_number(spec, which)
-        self._size = tuple(map(int, options["size"].split("x")))
         self._model: str | None = None
         self._others: set[int] = set()  # the cameras that were there beside this one
-        self._capture: Any = None
+        self._handles = ExitStack()
+        self._notices = SourceNotices(spec)
         self._decoder = ImageDecoder("mjpeg")
 
     @staticmethod
     def find() -> list[CameraInfo]:
-        return [CameraInfo(f"webcam:{number}", name) for number, name in webcam_names().items()]
+        return [CameraInfo(f"webcam:{number}", name) for number, name in webcam_platforms.webcam_names().items()]
 
     @staticmethod
     def problems(cameras: list[CameraInfo]) -> Iterator[str]:
         for camera in cameras if sys.platform == "linux" else ():
-            if not os.access(camera.spec.replace("webcam:", "/dev/video"), os.R_OK | os.W_OK):
+            if not os.access(
+                webcam_platforms.DEVICE_NODES / camera.spec.replace("webcam:", "video"), os.R_OK | os.W_OK
+            ):
                 remedy = "run `sudo usermod -aG video $USER`, and log in again"
                 yield f"You may not use {camera.spec} ({camera.name}): {remedy}."
 
+    def request_access(self) -> None:
+        webcam_platforms.request_access()
+
     def connect(self) -> SourceInfo:
+        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", "1")  # or a silent camera holds each read for 10 s
         check_opencv()
         import cv2
 
         self._cv2 = cv2
-        # DirectShow, because Media Foundation can take minutes to open, and numbers cameras differently.
-        backend = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}.get(sys.platform, cv2.CAP_ANY)
-        number = self._find()
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)  # it would warn at every retry
-        self._capture = capture = cv2.VideoCapture(number, backend)
-        if not capture.isOpened():
-            raise ActspotError(
-                f"{self.name} cannot be opened: close other programs that use it, and allow access to the camera."
-            )
-        mjpg = cv2.VideoWriter.fourcc(*"MJPG")  # USB 2 carries raw 720p at only 10 frames a second
-        capture.set(cv2.CAP_PROP_FOURCC, mjpg)  # before the size for Video4Linux, and after it for DirectShow
-        capture.set(cv2.CAP_PROP_FRAME_WIDTH, self._size[0])
-        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, self._size[1])
-        capture.set(cv2.CAP_PROP_FOURCC, mjpg)
-        if sys.platform == "linux":
-            capture.set(cv2.CAP_PROP_FPS, 30)
-            if capture.get(cv2.CAP_PROP_FOURCC) == mjpg:
-                capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # hand over the camera's own JPEG
-        width, height = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)), int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT))
-        color = StreamInfo(width or self._size[0], height or self._size[1], usable_rate(capture.get(cv2.CAP_PROP_FPS)))
-        check_size(self.name, "color", color.width, color.height)
+        names = webcam_platforms.webcam_names()
+        *earlier, last = self._candidates(names)
+        for number in earlier:
+            with suppress(ActspotError):
+                color, deadline = self._open(number), time.monotonic() + PROBE_TIMEOUT
+                while not (frame := self.read()) and time.monotonic() < deadline:
+                    pass
+                if frame:
+                    break
+            self.disconnect()
+            logging.getLogger("actspot").warning("webcam:%d is busy or sends no pictures; trying the next.", number)
+        else:
+            number, color = last, self._open(last)
+        self._model = names.get(number)
+        self._others = {other for other, name in names.items() if name == self._model and other != number}
         return SourceInfo(self.name, "webcam", True, None, None, color)
 
     def read(self) -> Frame | None:
@@ -111,27 +101,68 @@ class Webcam(Device):
         return Frame(stamp, load_color=partial(self._decoder.color, jpeg), jpeg=jpeg)
 
     def disconnect(self) -> None:
-        capture, self._capture = self._capture, None
-        if capture is not None:
-            capture.release()
+        self._handles.close()
 
-    def _find(self) -> int:
-        """The camera's number now. It can change on plugging in again, and another camera must never stand in."""
-        names = webcam_names()
-        if self._model is None:
-            number = next(iter(names), 0) if self._number is None else self._number
-            if number not in names and sys.platform != "linux":
-                return number  # listing can fail where opening works
+    def _candidates(self, names: dict[int, str]) -> list[int]:
+        """The numbers to try. They can change on plugging in again, and then another camera must never stand in."""
+        if self._model is not None:
+            numbers = [number for number, name in names.items() if name == self._model and number not in self._others]
+            numbers = numbers[:1]
         else:
-            same = [number for number, name in names.items() if name == self._model and number not in self._others]
-            number = next(iter(same), -1)
-        if number not in names:
-            others = ", ".join(f"webcam:{number} ({name})" for number, name in names.items())
+            numbers = [number for number in names if self._number in (None, number)]
+            if not numbers and sys.platform == "win32":
+                numbers = [self._number or 0]  # listing can fail where opening works
+        if numbers:
+            return numbers
+        others = ", ".join(f"webcam:{number} ({name})" for number, name in names.items())
+        raise ActspotError(
+            f"{self.name} is not connected: choose from {others}."
+            if others
+            else "No webcam is connected: plug one in, or try `actspot demo`."
+        )
+
+    def _open(self, number: int) -> StreamInfo:
+        cv2 = self._cv2
+        # DirectShow, because Media Foundation can take minutes to open, and numbers cameras differently.
+        backend = {"linux": cv2.CAP_V4L2, "win32": cv2.CAP_DSHOW}.get(sys.platform, cv2.CAP_AVFOUNDATION)
+        self._capture = capture = cv2.VideoCapture(number, backend)
+        self._handles.callback(capture.release)
+        if not capture.isOpened():
             raise ActspotError(
-                f"{self.name} is not connected: choose from {others}."
-                if others
-                else "No webcam is connected: plug one in, or try `actspot demo`."
+                f"{self.name} cannot be opened: close other programs that use it, and allow access to the camera."
             )
-        self._model = names[number]
-        self._others = {other for other, name in names.items() if name == self._model and other != number}
-        return number
+        width, height = map(int, self._options["size"].split("x"))
+        asked_fps = float(self._options["fps"] or 0)
+        mjpg = cv2.VideoWriter.fourcc(*"MJPG")  # USB 2 carries raw 720p at only 10 frames a second
+        capture.set(cv2.CAP_PROP_FOURCC, mjpg)  # before the mode for Video4Linux, and after it for DirectShow
+        capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+        capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
+        if asked_fps and sys.platform != "linux":
+            capture.set(cv2.CAP_PROP_FPS, asked_fps)
+        capture.set(cv2.CAP_PROP_FOURCC, mjpg)
+        if sys.platform == "linux":
+            capture.set(cv2.CAP_PROP_FPS, asked_fps or 30)
+            if capture.get(cv2.CAP_PROP_FOURCC) == mjpg:
+                capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)  # hand over the camera's own JPEG
+        if self._options["exposure"] and not self._set_exposure(self._options["exposure"]):
+            self._notices.warn("the camera does not let its exposure be set")
+        fps = usable_rate(capture.get(cv2.CAP_PROP_FPS))
+        if asked_fps and abs(fps - asked_fps) > 0.5:
+            self._notices.warn(f"the camera gives {fps:g} frames a second at this size, not {asked_fps:g}")
+        width = int(capture.get(cv2.CAP_PROP_FRAME_WIDTH)) or width
+        height = int(capture.get(cv2.CAP_PROP_FRAME_HEIGHT)) or height
+        check_size(self.name, "color", width, height)
+        return StreamInfo(width, height, fps)
+
+    def _set_exposure(self, exposure: str) -> bool:
+        """OpenCV passes on each system's own units."""
+        cv2, capture = self._cv2, self._capture
+        automatic, manual = (3, 1) if sys.platform == "linux" else (1, 0)
+        set_mode = partial(capture.set, cv2.CAP_PROP_AUTO_EXPOSURE)
+        if exposure == "auto":
+            return bool(set_mode(automatic))
+        self._handles.callback(set_mode, automatic)  # the camera would keep it for the next program
+        set_mode(manual)
+        seconds = float(exposure) / 1000
+        value = seconds * 10_000 if sys.platform == "linux" else math.log2(seconds)
+        return bool(capture.set(cv2.CAP_PROP_EXPOSURE, round(value)))

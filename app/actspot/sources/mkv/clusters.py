@@ -25,6 +25,8 @@ _SMALL_FILE = 32 << 20  # bytes that can be searched through at once
 
 
 class Cluster(NamedTuple):
+    """A run of packets in the file, and when it begins."""
+
     offset: int
     ticks: int  # in the unit of the packets' timestamps
 
@@ -39,6 +41,8 @@ def is_finished(path: Path) -> bool:
 
 
 class ClusterIndex:
+    """Finds clusters by time, by bisecting the file."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self.file_size = path.stat().st_size

@@ -32,6 +32,8 @@ _CUE_SPACING = 2_000_000  # microseconds
 
 @dataclass(frozen=True)
 class TrackEntry:
+    """What a file's header says of one track."""
+
     name: str
     codec: str
     images: StreamInfo | None = None  # None for a track of text

@@ -61,7 +61,7 @@ class Recorder:
                 self._changed.notify_all()
                 return
             self.dropped += 1
-        self._notices.tell("the disk or the processor cannot keep up, so frames are missing from the recording")
+        self._notices.warn("the disk or the processor cannot keep up, so frames are missing from the recording")
 
     def seconds_left(self) -> float:
         """Until the disk is full."""

@@ -1,4 +1,4 @@
-"""The depth and colour tracks of a sensor's Matroska file: each packet becomes a shot that decodes on demand."""
+"""The depth and colour tracks of a sensor's Matroska file: each packet becomes a frame that decodes on demand."""
 
 from functools import partial
 from typing import Any, TypeAlias, cast
@@ -16,10 +16,12 @@ from actspot.sources.kinect_calibration import Vector
 from actspot.sources.limits import check_size
 from actspot.sources.timing import usable_rate
 
-Coded: TypeAlias = "av.Packet[Any] | av.VideoFrame"  # already decoded where images do not stand alone
+Coded: TypeAlias = "av.Packet[Any] | av.VideoFrame"  # already decoded where images depend on others
 
 
 class MkvTrack:
+    """A video track, and the decoder of its packets."""
+
     def __init__(self, stream: VideoStream, name: str, kind: str) -> None:
         context = stream.codec_context
         if context is None:
@@ -34,10 +36,12 @@ class MkvTrack:
         self._decoder = ImageDecoder(
             self.codec, context.width, context.height, self._pixels, context.extradata, self.codec == "rawvideo"
         )
-        self.stands_alone = context.codec.intra_only or self.codec == "png"  # else images decode only in order
+        self.intra_only = context.codec.intra_only or self.codec == "png"  # else images decode only in order
 
 
 class ColorTrack(MkvTrack):
+    """The track of colour images."""
+
     def __init__(self, stream: VideoStream, name: str) -> None:
         super().__init__(stream, name, "color")
         self._to_rgb = RgbConverter()
@@ -51,6 +55,8 @@ class ColorTrack(MkvTrack):
 
 
 class DepthTrack(MkvTrack):
+    """The track of depth images, in millimetres."""
+
     def __init__(self, stream: VideoStream, name: str) -> None:
         super().__init__(stream, name, "depth")
         if self.codec != "rawvideo" and not (self._pixels or "gray16").startswith("gray16"):

@@ -17,6 +17,8 @@ JPEG_QUALITY = 90
 
 
 class MkvWriter:
+    """Encodes frames, and hands them to the muxer."""
+
     def __init__(self, file: BinaryIO, info: SourceInfo, intrinsics: Intrinsics | None) -> None:
         self._microseconds = -1
         self._has_color = info.color is not None
@@ -30,7 +32,7 @@ class MkvWriter:
             header = bitmap_header(b"FFVH", info.depth, 16, self._encoder.extradata or b"")
             tracks.append(TrackEntry(layout.DEPTH_TRACK, "V_MS/VFW/FOURCC", info.depth, header))
             tracks.append(TrackEntry(layout.UP_TRACK, "S_TEXT/UTF8"))
-        attached = {layout.MANIFEST: layout.write_manifest(intrinsics)}
+        attached = {layout.MANIFEST: layout.write_manifest(intrinsics, info.color.camera if info.color else None)}
         if info.calibration:
             attached[layout.CALIBRATION] = info.calibration
         self._muxer = Muxer(file, tracks, attached)

@@ -12,11 +12,11 @@ import numpy as np
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
-from actspot.sources import openni_pixels as pixels
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.files import FileSource, no_frames
 from actspot.sources.limits import check_size
-from actspot.sources.notices import MENDED, UNFINISHED
+from actspot.sources.notices import TIMES_REPAIRED, UNFINISHED
+from actspot.sources.oni import pixels
 from actspot.sources.oni.records import DEPTH_NODE, IMAGE_NODE, OniNode, OniRecords
 from actspot.sources.timing import LONGEST_GAP, TimestampRepairer, paired, usable_rate
 
@@ -24,6 +24,8 @@ _OPENNI1_PIXELS = {1: pixels.RGB, 2: pixels.UYVY, 3: pixels.GREY8, 4: pixels.GRE
 
 
 class OniSource(FileSource):
+    """An .oni file's depth and colour, paired by time."""
+
     def __init__(self, path: Path, name: str) -> None:
         super().__init__(path, name)
         with path.open("rb", buffering=0) as file:
@@ -37,9 +39,9 @@ class OniSource(FileSource):
                 ActspotError(f"{name} holds no depth or colour frames: record again.") if finished else no_frames(name)
             )
         if not finished:
-            self._notices.tell(UNFINISHED)
+            self._notices.warn(UNFINISHED)
         if any(stream.repaired for stream in self._streams.values()):
-            self._notices.tell(MENDED)
+            self._notices.warn(TIMES_REPAIRED)
         streams = sorted(self._streams.values(), key=lambda stream: stream.node.offsets[0])
         if len(streams) == 2:
             streams[1].align_to(streams[0])

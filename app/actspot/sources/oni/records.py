@@ -27,6 +27,8 @@ _LONGEST_FIELDS = 1024  # of the records that matter here
 
 
 class OniRecord(NamedTuple):
+    """The header and fields of one record."""
+
     kind: int
     node: int
     fields: bytes  # after the header

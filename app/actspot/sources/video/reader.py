@@ -53,11 +53,11 @@ class VideoSource(FileSource):
         stated = (self._stamped and stream.average_rate) or stream.guessed_rate
         self._fps = usable_rate(float((not self._stamped and fps) or stated or 0))
         if fps and self._stamped:
-            self._notices.tell("its frames have times of their own, so --fps is not used; for slow motion, use --speed")
+            self._notices.warn("its frames have times of their own, so --fps is not used; for slow motion, use --speed")
         elif not fps and (bare or not self._stamped) and not stream.codec_context.framerate:
-            self._notices.tell(f"it states no frame rate, so {self._fps:g} is assumed; give the true one with --fps")
+            self._notices.warn(f"it states no frame rate, so {self._fps:g} is assumed; give the true one with --fps")
         if "matroska" in container.format.name and not (is_finished(path) or is_whole_stream(path)):
-            self._notices.tell(UNFINISHED)
+            self._notices.warn(UNFINISHED)
         self._orientation = _display_orientation(first)
         self._stretch = float(stream.sample_aspect_ratio or 1)
         self._to_rgb = RgbConverter()
@@ -113,7 +113,7 @@ class VideoSource(FileSource):
             yield Frame(time, load_color=partial(self._color, image))
         stated = stream.duration if self._stamped and not self._repaired else None
         if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
-            self._notices.tell(UNFINISHED)
+            self._notices.warn(UNFINISHED)
 
     def _images(self, container: InputContainer, stream: VideoStream, skipped: int = 0) -> Iterator[av.VideoFrame]:
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
@@ -127,7 +127,7 @@ class VideoSource(FileSource):
             if packet is not None and (following is not None or not packet.is_corrupt):
                 yield packet
             else:
-                self._notices.tell(UNFINISHED)
+                self._notices.warn(UNFINISHED)
 
     def _color(self, image: av.VideoFrame) -> Color | None:
         return self._orientation.image(self._to_rgb(image, self._width_of(image)))

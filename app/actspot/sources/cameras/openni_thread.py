@@ -16,24 +16,24 @@ _CALLS: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = queue.SimpleQ
 _starting = threading.Lock()
 
 
-def on_lasting_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def on_openni_thread(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Callers wait for the result, so one such function must not call another."""
 
     @wraps(function)
-    def handed_over(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
+    def submit(*args: Arguments.args, **options: Arguments.kwargs) -> Result:
         future: Future[Result] = Future()
         _CALLS.put((partial(function, *args, **options), future))
         with _starting:
             _start()
         return future.result()
 
-    return handed_over
+    return submit
 
 
 @cache
 def _start() -> None:
     # Not an executor, whose threads end before the library is unloaded at exit.
-    threading.Thread(target=_serve, name="actspot-lasting", daemon=True).start()
+    threading.Thread(target=_serve, name="actspot-openni", daemon=True).start()
 
 
 def _serve() -> None:

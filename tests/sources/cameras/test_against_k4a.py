@@ -5,6 +5,7 @@ import zlib
 import numpy as np
 import pytest
 
+from actspot.sources.cameras.kinect import COLOR_MODES
 from actspot.sources.kinect_calibration import DEPTH_MODES, KinectCalibration
 from actspot.sources.opening import open_source
 from support.images import color_number, depth_number
@@ -68,6 +69,24 @@ def test_the_lens_of_each_mode_projects_as_the_sdk_does(data_folder, name, toler
         assert KinectCalibration.parse(text).intrinsics(*mode[:2]).project(points) == pytest.approx(
             np.array(pixels), abs=tolerance
         )
+
+
+@pytest.mark.parametrize(
+    "name", ["pyk4a_calibration.json", "k4anet_raw_calibration.bin", "k4asdk_TestCalibration.json"]
+)
+@pytest.mark.parametrize("mode", ["720p", "1536p"])
+def test_points_land_in_the_colour_image_where_the_sdk_puts_them(data_folder, name, mode):
+    text = (data_folder / "recordings/calibration" / name).read_bytes()
+    points = np.random.default_rng(0).uniform((-1500, -800, 2000), (1500, 800, 3000), (40, 3))
+    expected = with_k4a(
+        "project_to_color", text.decode("utf-8-sig").rstrip("\0"), f"RES_{mode.upper()}", points.tolist()
+    )
+    camera = KinectCalibration.parse(text).color_camera(*COLOR_MODES[mode][:2])
+    assert camera.project(points / 1000) == pytest.approx(np.array(expected), abs=1)
+
+
+def test_modes_are_numbered_as_in_the_sdk():
+    assert with_k4a("misnumbered_modes") == []
 
 
 @pytest.mark.parametrize(("count", "message"), [(0, "No Azure Kinect or Femto is connected"), (1, "cannot be opened")])

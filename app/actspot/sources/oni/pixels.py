@@ -38,7 +38,7 @@ def openni_intrinsics(
 
 @dataclass(frozen=True)
 class ImageFormat:
-    """How the bytes of one stream become shots."""
+    """How the bytes of one stream become partial frames."""
 
     width: int
     height: int
