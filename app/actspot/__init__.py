@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import sys
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -14,6 +15,13 @@ if TYPE_CHECKING:
 
 # ONNX Runtime starts an uploader of usage data as it is imported, which its disable_telemetry_events() does not stop.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+if sys.version_info < (3, 12):  # from then on, None is immortal
+    # PyAV 19 drops references to None with every frame, and makes up for it by adding 2**61 to the count. PySide 6.12
+    # sees only the low 32 bits, and aborts Python when they reach zero, after minutes of video. These last for months.
+    import ctypes
+
+    ctypes.c_ssize_t.from_address(id(None)).value = 2**61 + 0xE000_0000
 
 __all__ = [
     "ActspotError",

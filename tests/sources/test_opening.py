@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 import wave
 
@@ -149,3 +150,14 @@ def test_a_real_kinect_knows_its_tilt_and_a_phone_is_upright(data_folder):
     (frame,) = open_source(data_folder / "recordings/real/pyk4a_recording.mkv")
     assert frame.up == pytest.approx((0.02, -0.98, 0.19), abs=0.01)
     assert next(iter(open_source(data_folder / "recordings/edge-cases/phone_rotated_90.mp4"))).color.shape[0] == 320
+
+
+def test_decoding_beside_qt_does_not_abort_python():
+    code = """
+import actspot, av
+from PySide6.QtCore import QObject
+for _ in range(100_000):
+    av.VideoFrame(2, 2, "gray")
+    from os import path  # which passes through PySide's hook
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
