@@ -53,6 +53,7 @@ PROGRAMS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = PROGRAMS / ("python.exe" if os.name == "nt" else "python")
 RECORD = VENV / "installed.txt"
 LINTERS = ("ruff check --output-format concise .", "ruff format --check .", "mypy", "lint-imports")
+ON_ALL_CORES = ("--numprocesses=auto", "--maxprocesses=8", "--dist=worksteal", "--timeout=900")
 CHECK_LIBRARIES = """
 import sys, actspot, actspot.core.system_libraries
 try:
@@ -70,7 +71,7 @@ def main(arguments: list[str]) -> int:
     if command == ["test"]:
         set_up(["test"])
         os.chdir(ROOT)
-        return subprocess.call([PYTHON, "-c", CHECK_LIBRARIES]) or become(["-m", "pytest", *(rest or ["-n", "auto"])])
+        return subprocess.call([PYTHON, "-c", CHECK_LIBRARIES]) or become(["-m", "pytest", *(rest or ON_ALL_CORES)])
     if command == ["check"]:
         return check()
     if command == ["lock"]:  # without set_up, which fails while the two files disagree

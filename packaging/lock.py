@@ -62,7 +62,7 @@ def lock_text(preferred: str) -> str:
     # The tests run on the first target, so the others take its releases where they can.
     tested = resolve(TARGETS[0], requirements(), preferred)
     preferred = "".join(f"{name}=={version}\n" for name, version in tested.items()) + preferred
-    with ThreadPoolExecutor(4) as pool:
+    with ThreadPoolExecutor(8) as pool:
         resolved = pool.map(lambda target: resolve(target, requirements(target[0].lacks), preferred), TARGETS)
     users: dict[str, dict[str, list[Target]]] = defaultdict(lambda: defaultdict(list))
     for target, pins in zip(TARGETS, resolved, strict=True):

@@ -8,6 +8,7 @@ import sys
 import tomllib
 import zipfile
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -35,9 +36,6 @@ spec = importlib.util.spec_from_file_location("lock", ROOT / "packaging/lock.py"
 lock = importlib.util.module_from_spec(spec)
 spec.loader.exec_module(lock)
 PYTHONS = sorted({python for _, python in lock.TARGETS})
-every_target = pytest.mark.parametrize(
-    "target", lock.TARGETS, ids=[f"{platform.system}-{platform.machine}-{python}" for platform, python in lock.TARGETS]
-)
 
 
 def applying(lines, target):
@@ -71,18 +69,20 @@ def test_pip_and_the_set_up_script_accept_the_same_pythons():
 
 
 @downloads
-@every_target
-def test_the_locked_releases_have_wheels_and_leave_nothing_unlocked(target):
-    resolved = lock.resolve(target, lock.requirements(target[0].lacks), lock.LOCK.read_text())
-    assert {pin for pin in resolved.items() if not lock.CUDA.match(pin[0])} <= locked(target).items()
+def test_the_locked_releases_have_wheels_everywhere_and_leave_nothing_unlocked():
+    assert lock.lock_text(lock.LOCK.read_text()) == lock.LOCK.read_text()
 
 
 @downloads
-@every_target
-def test_a_plain_pip_install_compiles_nothing(target):
+def test_a_plain_pip_install_compiles_nothing_anywhere():
     """pip takes the newest release even where that has no wheel, so pyproject.toml must rule such releases out."""
-    newest = lock.resolve(target, lock.dependencies(), wheels_only=False)
-    assert lock.resolve(target, [f"{name}=={version}" for name, version in newest.items()]) == newest
+
+    def check(target):
+        newest = lock.resolve(target, lock.dependencies(), wheels_only=False)
+        assert lock.resolve(target, [f"{name}=={version}" for name, version in newest.items()]) == newest
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(check, lock.TARGETS))
 
 
 def call(*command, **options):
