@@ -57,7 +57,8 @@ def round_trip(depth, path):
     info = SourceInfo("room", "demo", False, None, StreamInfo(640, 576, 30), None)
 
     def write():
-        with Recorder(path, info, overwrite=True) as recorder:
+        path.unlink(missing_ok=True)
+        with Recorder(path, info) as recorder:
             for number in range(90):
                 recorder.write(Frame(number / 30, lambda: depth, intrinsics=Intrinsics.from_fov(640, 576, 1.3, 1.1)))
         return recorder.frames

@@ -111,6 +111,15 @@ def test_only_the_drafts_of_ended_processes_are_removed(tmp_path):
         assert list(contents(tmp_path)) == [draft.path.name]
 
 
+@on_posix
+def test_a_draft_that_was_removed_fails_and_leaves_the_earlier_file(tmp_path):
+    (path := tmp_path / "e.csv").write_text("earlier")
+    with Draft(path) as draft, pytest.raises(ActspotError, match="Cannot write"):
+        draft.path.unlink()
+        draft.publish()
+    assert contents(tmp_path) == {"e.csv": b"earlier"}
+
+
 def test_outputs_may_not_differ_only_in_case(tmp_path):
     with pytest.raises(ActspotError, match="another output"):
         check_distinct([tmp_path / "e.csv", tmp_path / "E.csv"], [])

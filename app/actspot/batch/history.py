@@ -116,8 +116,8 @@ class JobHistory:
         for name, path in self._job.outputs.items():
             if name not in result.failed_outputs and _record_path(path).parent.is_dir():
                 self._record(_record_path(path), result, sampled_checksum(path))
-        if path := self._events_file:
-            self._record(_record_path(path), result, self._save_events(path, result))
+        if events_file := self._events_file:
+            self._record(_record_path(events_file), result, self._save_events(events_file, result))
 
     def _save_events(self, path: Path, result: JobResult) -> str:
         """Returns the record's `output`. A file that may have been corrected keeps its place."""
@@ -159,7 +159,8 @@ class JobHistory:
 
     def _current(self, path: Path) -> ResultRecord | None:
         record = None if self._again else ResultRecord.read(path)
-        if not record or (record.analysis, record.sample) != (self._analysis, self._sample):
+        # Without a checksum, the recording changed or could not be read while it was analysed.
+        if not record or not record.checksum or (record.analysis, record.sample) != (self._analysis, self._sample):
             return None
         return record if record.stamp == self._stamp or record.checksum == self._checksum else None
 

@@ -93,8 +93,8 @@ def _search(folder: Path) -> list[Path]:
     """In order of name, a folder's own files first."""
     paths = sorted(_recordings_among(_entries(folder)), key=lambda path: (path.parent.parts, path.name))
     real_paths = set(map(os.path.realpath, paths))
-    if results := [path for path in paths if recorded_source(path) in real_paths]:  # such as keypoint files
-        log.warning("Left out %s: made from recordings in this folder.", one_line(", ".join(map(str, results))))
+    if results := {path for path in paths if recorded_source(path) in real_paths}:  # such as keypoint files
+        log.warning("Left out %s: made from recordings in this folder.", one_line(", ".join(map(str, sorted(results)))))
     return [path for path in paths if path not in results]
 
 

@@ -11,7 +11,7 @@ from actspot.core.text import one_line
 
 
 class ProgressBar:
-    """Counts in sources: 1.5 is one finished and another half done."""
+    """Shows progress, counted in sources: 1.5 is one finished and another half done."""
 
     def __init__(self, bar: tqdm) -> None:
         self._bar = bar
@@ -23,7 +23,7 @@ class ProgressBar:
         self._bar.bar_format = "{desc} live for {elapsed}"
         self._bar.update(0)
 
-    def aside(self) -> AbstractContextManager[None]:
+    def suspended(self) -> AbstractContextManager[None]:
         """Takes the bar away while events are printed."""
         return tqdm.external_write_mode()  # type: ignore[no-any-return]
 

@@ -99,7 +99,7 @@ class _DetectionRun:
         results = [result for job in plan.jobs if (result := self.results.get(job.name))]
         complete = sum(result.complete for result in results) == len(plan.jobs)
         all_tried = not self.interrupted and any(result.complete for result in results)
-        recordings = {each.name: (each.seconds, each.events) for each in results if each.complete or each.events}
+        recordings = {r.name: (r.seconds, r.events) for r in results if r.complete or r.events}
         try:
             with self._failure_logged():
                 plan.destination.close(complete, all_tried)
@@ -126,7 +126,7 @@ class _DetectionRun:
                         self._wait_until(began + result.frame.time)
                 triggers.publish(result, runner.actions)
                 for event in ended_events(result):
-                    with progress.aside():
+                    with progress.suspended():
                         plan.destination.add(event)
 
     def _wait_until(self, moment: float) -> None:
@@ -146,7 +146,7 @@ class _DetectionRun:
                 history.save(result)
 
     def _send(self, result: JobResult, progress: ProgressBar) -> None:
-        with progress.aside():
+        with progress.suspended():
             for event in result.events:
                 self._plan.destination.add(event)
 

@@ -57,10 +57,7 @@ def run(args: argparse.Namespace) -> int:
         interrupted = stop.is_set() and not source.info.live  # stopping is how a camera's recording ends
         recorder.close(complete=not interrupted)
     if interrupted:
-        kept = (
-            f"The first {recorder.seconds:.1f} s are in {recorder.path}." if recorder.frames else "Nothing was written."
-        )
-        log.error("Interrupted. %s", kept)
+        log.error("Interrupted after %.1f s of %s.", recorder.seconds, source.info.name)
         return INTERRUPTED
     if not recorder.frames:
         raise ActspotError(f"No whole picture came from {args.source}, so nothing was recorded.")

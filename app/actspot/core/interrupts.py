@@ -14,14 +14,14 @@ STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP"
 def stop_requests() -> Iterator[threading.Event]:
     """Any of STOP_SIGNALS asks the work to stop in good order. A second Ctrl-C does not wait."""
     stop = threading.Event()
-    asked: list[float] = []
+    request_times: list[float] = []
 
-    def ask(number: int, _: object) -> None:
-        asked.append(time.monotonic())
-        if len(asked) == 1:
+    def request_stop(number: int, _: object) -> None:
+        request_times.append(time.monotonic())
+        if len(request_times) == 1:
             stop.set()
         elif (
-            number in (signal.SIGINT, signal.SIGTERM) and asked[-1] - asked[0] > 1
+            number in (signal.SIGINT, signal.SIGTERM) and request_times[-1] - request_times[0] > 1
         ):  # wrappers such as `timeout` pass one request on twice
             raise KeyboardInterrupt
 
@@ -29,7 +29,7 @@ def stop_requests() -> Iterator[threading.Event]:
     wanted = [
         number for number in STOP_SIGNALS if number.name != "SIGHUP" or signal.getsignal(number) != signal.SIG_IGN
     ]
-    before = {number: signal.signal(number, ask) for number in wanted}
+    before = {number: signal.signal(number, request_stop) for number in wanted}
     try:
         yield stop
     finally:

@@ -131,6 +131,7 @@ class Draft:
 
     def _take_place(self) -> None:
         while True:  # again if another process has published in between
+            self.path.stat()  # raises if somebody has removed the draft
             with suppress(FileExistsError):
                 _move_to_unused(self.path, self._real)
                 return

@@ -30,8 +30,8 @@ def draw_person(image: Color, person: Person, pose: Pose | None) -> None:
         for first, second in BONES:
             if first in joints and second in joints:
                 cv2.line(image, joints[first], joints[second], color, line, cv2.LINE_AA)
-        for index, place in joints.items():
-            cv2.circle(image, place, line * (3 if index == HEAD else 2), color, cv2.FILLED, cv2.LINE_AA)
+        for index, position in joints.items():
+            cv2.circle(image, position, line * (3 if index == HEAD else 2), color, cv2.FILLED, cv2.LINE_AA)
     doing = f": {person.action} {person.confidence:.0%}" if person.action else ""
     _draw_label(image, f"Person {person.id}{doing}", corner, color)
 
@@ -43,20 +43,20 @@ def draw_caption(image: Color, text: str) -> None:
 def _draw_label(image: Color, text: str, corner: tuple[int, int], color: tuple[int, int, int]) -> None:
     """On a tag whose bottom left is at `corner`, or as near as keeps it in the image."""
     height, width = image.shape[:2]
-    ink = _ink_of(one_line(text), min(height, width) / 800)
-    ink = np.pad(ink, len(ink) // 4)[:height, :width, None]
-    left, bottom = max(0, min(corner[0], width - ink.shape[1])), min(height, max(corner[1], len(ink)))
-    image[bottom - len(ink) : bottom, left : left + ink.shape[1]] = color + np.subtract(_INK, color) * ink // 255
+    mask = _text_mask(one_line(text), min(height, width) / 800)
+    mask = np.pad(mask, len(mask) // 4)[:height, :width, None]
+    left, bottom = max(0, min(corner[0], width - mask.shape[1])), min(height, max(corner[1], len(mask)))
+    image[bottom - len(mask) : bottom, left : left + mask.shape[1]] = color + np.subtract(_INK, color) * mask // 255
 
 
-def _ink_of(text: str, scale: float) -> NDArray[np.uint8]:
+def _text_mask(text: str, scale: float) -> NDArray[np.uint8]:
     if not text.isascii():
         with suppress(ImportError):  # a server may lack Qt's system libraries
             from actspot.render.text import text_mask
 
-            if (ink := text_mask(text, round(_FONT_PIXELS * scale))) is not None:
-                return ink
+            if (mask := text_mask(text, round(_FONT_PIXELS * scale))) is not None:
+                return mask
     (width, height), descent = cv2.getTextSize(text, cv2.FONT_HERSHEY_SIMPLEX, scale, 1)
-    ink = np.zeros((height + descent + 1, width + 1), np.uint8)
-    cv2.putText(ink, text, (0, height), cv2.FONT_HERSHEY_SIMPLEX, scale, 255, 1, cv2.LINE_AA)
-    return ink
+    mask = np.zeros((height + descent + 1, width + 1), np.uint8)
+    cv2.putText(mask, text, (0, height), cv2.FONT_HERSHEY_SIMPLEX, scale, 255, 1, cv2.LINE_AA)
+    return mask

@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontDatabase, QFontMetrics, QGuiApplication, Q
 
 @lru_cache(maxsize=64)
 def text_mask(text: str, pixels: int) -> NDArray[np.uint8] | None:
-    """How much ink covers each pixel of the text, in a font of this size. None if there are no fonts to use."""
+    """The coverage of each pixel by the text, in a font of this size. None if there are no fonts to use."""
     if not (_application() and QFontDatabase.families()):
         return None
     font = QFont()

@@ -1,6 +1,7 @@
 """Records a source on a thread of its own, so that a slow disk holds up neither the camera nor the analysis."""
 
 import errno
+import logging
 import os
 import shutil
 import threading
@@ -22,6 +23,8 @@ BACKLOG = 25  # frames waiting for the disk: under a second, which is then the m
 FILE_BACKLOG = 3  # a file can wait, and its images may be huge
 INTRINSICS_WAIT = 60  # frames of colour that may come before the first depth, which brings the lens for the header
 _BYTES_PER_PIXEL = 1.0, 0.25  # of depth and of colour, roughly, until there is a measurement
+
+log = logging.getLogger("actspot")
 
 
 class Recorder:
@@ -96,6 +99,7 @@ class Recorder:
                 self.path.unlink(missing_ok=True)
             elif created and self._finished and not complete and not self._info.live:
                 self.path = set_aside(self.path, "partial")  # or it would pass for the whole conversion
+                log.warning("The unfinished result is in %s.", self.path)
         self._raise_failure()
 
     def __enter__(self) -> Self:
