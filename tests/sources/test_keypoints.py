@@ -1,5 +1,7 @@
 """Keypoint files in every layout, sound and otherwise, on a simulated performer."""
 
+import sys
+import json
 import pickle
 from functools import cache
 
@@ -9,10 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import actspot
+from actspot.cli.main import main
 from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import OTHER_SIDE
 from actspot.pipeline.loop import Pipeline
+from support.commands import json_lines, run
 from support.performers import CAMERA, model, performing
+from support.pupils import doing, write_recording
 
 ROUTINE = ["swipe_left", "squat", "wave"]
 
@@ -154,3 +159,53 @@ def test_a_damaged_file_opens_or_is_explained(tmp_path_factory, changes, kept):
         assert len(list(actspot.open(path))) == 2
     except actspot.ActspotError as error:
         assert "damaged.npz" in str(error)
+
+
+def test_what_detect_writes_gives_the_same_events_again(path, tmp_path):
+    joints = np.stack([in_image(), in_image() + np.array([0.5, 0])], 1)
+    joints[:60, 1] = np.nan
+    first = json_lines(
+        run(
+            [
+                sys.executable,
+                "-m",
+                "actspot",
+                "detect",
+                save(path, joints, person=[5, 2]),
+                "--keypoints",
+                tmp_path / "again.npz",
+            ]
+        ).stdout
+    )
+    again = list(actspot.detect(tmp_path / "again.npz"))
+    assert {event.person for event in again} == {2, 5}
+    assert [(e.person, e.action, e.start) for e in again] == [
+        (e["person"], e["action"], pytest.approx(e["start"], abs=0.002)) for e in first
+    ]
+
+
+def test_depth_is_written_in_metres(tmp_path):
+    recording = write_recording(tmp_path / "clip.mkv", in_space("squat"))
+    assert main(["detect", str(recording), "--keypoints", str(tmp_path / "clip.npz")]) == 0
+    with np.load(tmp_path / "clip.npz") as arrays:
+        assert arrays["joints"].shape == (len(in_space("squat")), 13, 3)
+        assert np.ptp(arrays["joints"][-1, :, 1]) == pytest.approx(np.ptp(in_space("squat")[-1, :, 1]), abs=0.2)
+    assert actions(tmp_path / "clip.npz") == ["squat"]
+
+
+def test_keypoint_files_teach_and_are_evaluated(tmp_path, capsys):
+    for take in range(3):
+        (tmp_path / "takes/zigzag").mkdir(parents=True, exist_ok=True)
+        save(tmp_path / f"takes/zigzag/{take}.npz", in_image(doing("zigzag", seed=take)))
+    assert main(["teach", str(tmp_path / "takes"), "-o", str(tmp_path / "mine.actspot")]) == 0
+    (tmp_path / "test").mkdir()
+    save(tmp_path / "test/clip.npz", in_image(doing("zigzag", "scratch", seed=9)))
+    (tmp_path / "test/clip.csv").write_text("action,start,end\nzigzag,1.2,3.5\n")
+    assert main(["evaluate", str(tmp_path / "test"), "--model", str(tmp_path / "mine.actspot"), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["f1"] == 1
+
+
+def test_it_is_not_recorded_as_a_blank_video(path, capsys):
+    assert main(["record", str(save(path, in_image())), "-o", str(path.with_suffix(".mkv"))]) == 1
+    assert "no pictures" in capsys.readouterr().err
+    assert list(path.parent.iterdir()) == [path]

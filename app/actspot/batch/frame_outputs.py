@@ -6,6 +6,7 @@ from pathlib import Path
 
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
+from actspot.events.keypoint_file import KeypointFile, check_keypoint_target
 from actspot.events.tables import table_format_of
 from actspot.model.kinds import Model
 from actspot.render.video import VideoRenderer, check_render_target
@@ -30,4 +31,7 @@ FRAME_OUTPUTS = {  # by the option's name
         ".annotated.mp4", check_render_target, lambda path, info, model, complete: VideoRenderer(path, info, complete)
     ),
     "frames": FrameOutput(".frames.csv", table_format_of, _open_table),
+    "keypoints": FrameOutput(
+        ".npz", check_keypoint_target, lambda path, info, model, complete: KeypointFile(path, info, complete)
+    ),
 }

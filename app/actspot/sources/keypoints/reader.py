@@ -24,7 +24,7 @@ class KeypointSource(FileSource):
         self._arrays = read_keypoint_arrays(path, name, fps)
         times = self._arrays.times
         steps = np.diff(np.unique(times))
-        period = float(np.median(steps)) if len(steps) else 1 / 30
+        period = float(steps[steps < 3 * np.median(steps)].mean()) if len(steps) else 1 / 30  # less any gaps
         stream = StreamInfo(*self._arrays.size, 1 / period, len(times))
         self.info = SourceInfo(name, "keypoints", False, float(times[-1]) + period, None, stream, has_keypoints=True)
 

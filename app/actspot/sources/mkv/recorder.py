@@ -34,6 +34,8 @@ class Recorder:
     """
 
     def __init__(self, path: Path | str, info: SourceInfo, overwrite: bool = False) -> None:
+        if info.has_keypoints:
+            raise ActspotError(f"{info.name} holds poses and no pictures to record. For a video, use detect --render.")
         self.path = Path(path)
         self.frames = 0  # written so far
         self.dropped = 0  # of a live source, because the disk or the processor did not keep up
