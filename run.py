@@ -148,7 +148,7 @@ def make_venv() -> Platform:
     if version in targets:
         return targets[version]
     others = [["py", f"-{each}"] if os.name == "nt" else [f"python{each}"] for each in reversed(list(targets))]
-    for python in [sys.executable], *others:
+    for python in [[sys.executable], *others]:
         version = version_of(python)
         if version in targets:
             remedy = "Cannot make .venv. On Debian or Ubuntu, run `sudo apt install python3-venv`."
