@@ -256,6 +256,7 @@ def test_on_macos_the_keyboard_is_made_on_the_main_thread_and_a_missing_permissi
 
 
 def test_keys_without_a_desktop_are_explained(monkeypatch):
+    pytest.importorskip("Xlib", reason="is about X11")
     monkeypatch.delenv("DISPLAY", raising=False)
     monkeypatch.setattr("sys.platform", "linux")
     with pytest.raises(ActspotError, match="X11"):

@@ -175,7 +175,9 @@ def _media_path(media: Element, folder: Path) -> str:
     """ELAN does not percent-encode its URLs. Some other programs do, as did release 0.1.0."""
     url = media.get("MEDIA_URL") or media.get("RELATIVE_MEDIA_URL", "")
     path = re.sub(r"^file:(///(?=[A-Za-z]:)|//(?=/))?", "", url)
-    return path if is_file(path) or is_file(folder / PureWindowsPath(path).name) else unquote(path)
+    if is_file(path):
+        return str(Path(path))  # with this system's slashes
+    return path if is_file(folder / PureWindowsPath(path).name) else unquote(path)
 
 
 def _spans(document: Element) -> dict[str, Span]:

@@ -4,7 +4,6 @@ import asyncio
 import ipaddress
 import json
 import logging
-import os
 import re
 import socket
 import threading
@@ -52,7 +51,8 @@ class WebSocketFeed:
         self._own_names = {host.lower(), machine, machine.removesuffix(".local") + ".local"}
         self._last_refused = ""
         self._clients: set[ServerConnection] = set()
-        self._runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+        # Windows' default loop counts every write as waiting at first, which would make each client seem behind.
+        self._runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop)
         self._loop = self._runner.get_loop()
         self._thread = threading.Thread(target=self._run, name="actspot WebSocket server", daemon=True)
         self._thread.start()
@@ -60,8 +60,7 @@ class WebSocketFeed:
             self._server = asyncio.run_coroutine_threadsafe(self._listen(host, port), self._loop).result()
         except (OSError, UnicodeError) as error:
             self._stop()
-            number = getattr(error, "errno", None) or 0
-            reason = os.strerror(number) if number > 0 else error
+            reason = re.split(r"\] |: ", str(error))[-1]  # the system's own words, without asyncio's
             raise ActspotError(f"Cannot serve the feed on {host}:{port}: {reason}. Choose another port.") from error
 
     def deliver(self, packet: Packet) -> None:
