@@ -1,8 +1,8 @@
 """Keypoint files in every layout, sound and otherwise, on a simulated performer."""
 
-import sys
 import json
 import pickle
+import sys
 from functools import cache
 
 import numpy as np
