@@ -12,7 +12,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.records import Frame
 from actspot.kiosk.engine import worker
-from actspot.kiosk.engine.view import KioskView
+from actspot.kiosk.engine.view import KioskView, WorkerOrder
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import CameraInfo
 from actspot.sources.cameras.live import LiveSource
@@ -54,7 +54,9 @@ def camera(monkeypatch):
 @contextmanager
 def working(source, folder):
     sent = []
-    parent = SimpleNamespace(order=source, ordered=threading.Event(), stopping=threading.Event(), send=sent.append)
+    parent = SimpleNamespace(
+        order=WorkerOrder(source), ordered=threading.Event(), stopping=threading.Event(), send=sent.append
+    )
     parent.ordered.set()
     job = worker.KioskWorker(parent, replace(defaults(), source=source), folder, worker.open_kiosk_source)
     thread = threading.Thread(target=job.run)
@@ -81,7 +83,7 @@ def test_a_configured_camera_is_waited_for_and_never_replaced(camera, tmp_path):
             shows(sent, "attract")
             camera.present = False
             shows(sent, "waiting")
-    assert not any(item.stand_in for item in sent if item)
+    assert not any(item.stand_in for item in sent if isinstance(item, KioskView))
 
 
 def test_with_none_configured_the_demo_plays_until_a_camera_comes_and_never_again(camera, tmp_path):
@@ -92,7 +94,7 @@ def test_with_none_configured_the_demo_plays_until_a_camera_comes_and_never_agai
         camera.present, start = False, len(sent)
         shows(sent, "waiting")
     assert "kinect:0" in sent
-    assert not any(item.stand_in for item in sent[start:] if item)
+    assert not any(item.stand_in for item in sent[start:] if isinstance(item, KioskView))
 
 
 def test_a_camera_that_is_back_but_dead_is_given_up_for_a_fresh_worker(camera, tmp_path, monkeypatch, caplog):

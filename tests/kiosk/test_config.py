@@ -1,9 +1,12 @@
+from pathlib import Path
+
 import pytest
 
 from actspot.cli.main import main
 from actspot.core.errors import ActspotError
 from actspot.kiosk.engine.config_checks import load_config
 from actspot.kiosk.engine.toml_file import example_text
+from support.kiosk import write_media
 from support.manual import blocks
 
 
@@ -75,9 +78,15 @@ def test_an_older_code_page_is_named_and_not_guessed(load):
         ("[recognition]\nzone = [0.7, 0, 0.3, 1]", "recognition.zone"),
         ('[recognition]\nzone = ["a"]', "recognition.zone"),
         ('[screen]\norientation = "tall"', "screen.orientation"),
-        ('[screen]\nlogo = "missing.png"', "screen.logo: There is no file"),
+        ('mode = "free"', "mode: it must be one of game, free_play"),
+        ('[media]\nwaev = "a.wav"', "media: 'waev'"),
+        ("[media]\nwave = [1]", "media.wave: it must be"),
+        ('[backdrops]\natract = "a.png"', "Did you mean attract?"),
+        ("[sounds]\nvolume = 70", "sounds.volume: it must be from 0 to 1"),
+        ("[triggers]\nstream = true", "triggers.stream: The stream has nowhere to go"),
+        ('[control]\nosc = "port"', "control.osc"),
         ('[screen]\nlogo = "C:\\Users\\logo.png"', "single quotes"),
-        ('[screen]\nlogo = "C:\\temp\\new.png"', "screen.logo: Put a path that has backslashes in single quotes"),
+        ('model = "C:\\temp\\new.actspot"', "model: Put a path that has backslashes in single quotes"),
         ('[colors]\ntext = "#12345"', "colors.text"),
         ('[text]\nbest = "Best: {points}"', "text.best: {points} cannot be filled in. This text takes {score}"),
         ("[text]\ngreet = \u201cHi\u201d", "straight quotes"),
@@ -108,3 +117,29 @@ def test_paths_are_relative_to_the_file_and_the_command_line_source_wins(load, t
 def test_names_are_filled_in_as_plain_text(load):
     config = load('[names]\nwave = "{score} \\\\1 <b>"')
     assert config.text_for("start", action=config.title("wave")) == "{score} \\1 <b> to play"
+
+
+@pytest.mark.parametrize(
+    "text, told",
+    [
+        ('[colors]\nbackground = "#fff"', "colors.text: #ffffff cannot be read on #fff"),
+        ('actions = ["clap"]\n[game]\nstart_action = "wave"', "game.start_action: 'wave' is not one of the actions"),
+        ('[screen]\nlogo = "missing.png"', "screen.logo: There is no file"),
+        ('[screen]\nlogo = "kiosk.toml"', "screen.logo: "),
+        ('[backdrops]\nround = "tone.wav"', "holds no picture"),
+        ('[sounds]\nhit = "dot.png"', "holds no sound"),
+        ('[media]\nwave = ["dot.png", "gone.wav"]', "media.wave: There is no file"),
+        ('[media]\nwave = "cut.png"', "media.wave: "),
+        ('[media]\nwave = ["dot.png", "tone.wav", "clip.mp4"]\n[backdrops]\ndefault = "clip.mp4"', ""),
+    ],
+)
+def test_check_finds_what_the_kiosk_can_run_with(load, tmp_path, capsys, qapp, text, told):
+    write_media(tmp_path)
+    load(text)
+    assert main(["kiosk", "--check", "--config", str(tmp_path / "kiosk.toml")]) == bool(told)
+    assert told in capsys.readouterr().err
+
+
+def test_the_first_releases_file_still_works():
+    config = load_config(Path(__file__).with_name("kiosk_0.1.0.toml"))
+    assert (config.game.rounds, config.game.start_action, config.problems) == (5, "wave", ())

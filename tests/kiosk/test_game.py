@@ -1,4 +1,3 @@
-import threading
 from dataclasses import replace
 from itertools import groupby, islice
 
@@ -6,27 +5,33 @@ import numpy as np
 import pytest
 
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Box
+from actspot.core.records import Box, Frame, FrameResult
 from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.view import ControlState
 from actspot.kiosk.engine.visitors import ALONE, TOGETHER, SimulatedVisitors
-from actspot.kiosk.engine.worker import KioskSource, views
+from actspot.kiosk.engine.worker import _for_triggers
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
+from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.triggers.sequencer import MessageSequencer
-from support.kiosk import Room, body, config_with, defaults
+from support.kiosk import Room, body, config_of, config_with, defaults
+from support.stand_ins import person
 
 
 def phases(history):
     return [phase for phase, _ in groupby(view.phase for view in history)]
 
 
-@pytest.mark.parametrize("party, privacy", [(ALONE, False), (TOGETHER, True)])
-def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party, privacy):
+@pytest.mark.parametrize("party", [ALONE, TOGETHER])
+def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party):
     asked = ("jumping_jack", "squat", "boxing")
-    config, counts, history = replace(config_with(rounds=3, actions=asked), privacy=privacy), DailyCounts(None), []
+    config, counts, history = config_with(rounds=3, actions=asked), DailyCounts(None), []
     visitors = SimulatedVisitors(config.actions, [party], pause=5)
     with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
-        for view in views(config, KioskSource(visitors, "demo", visitors.watch), pipeline, counts, threading.Event()):
+        show = KioskShow(config, visitors.info, counts)
+        for view in map(show.update, pipeline.run(visitors)):
+            visitors.watch(view)
             history.append(view)
             if view.time > 120 or (view.phase == "attract" and view.best):
                 break
@@ -39,8 +44,7 @@ def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party, p
     assert len(result.players) == len(party)
     assert all(300 < player.score < 600 for player in result.players)
     assert result.new_best and counts.best == max(player.score for player in result.players)
-    assert any(each.glow[0].max() > 100 and each.trails for view in history for each in view.bodies)
-    assert any(view.image is not None for view in history) != privacy
+    assert all(0.02 < (each.depth > 0).mean() < 0.2 for each in result.bodies)
 
 
 def test_someone_who_left_while_the_camera_was_unplugged_does_not_enter_again():
@@ -51,9 +55,8 @@ def test_someone_who_left_while_the_camera_was_unplugged_does_not_enter_again():
     with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
         for run in (frames, emptied):
             visitors.frames = run.copy
-            shown = views(config, KioskSource(visitors), pipeline, DailyCounts(None), threading.Event())
             sequencer = MessageSequencer()
-            results = [sequencer.push(view.result) for view in shown]
+            results = [sequencer.push(_for_triggers(result)) for result in pipeline.run(visitors)]
             heard.append([each.kind for result in results for each in result.messages if not each.event])
     assert heard == [["entered", "left"], []]
 
@@ -134,7 +137,7 @@ def test_someone_who_only_stands_there_is_offered_one_game():
     room = Room(config_with(rounds=1))
     room.bodies = [body()]
     room.wait(200)
-    assert phases(room.history) == ["greet", "mirror", "ready", "round", "verdict", "result", "mirror"]
+    assert phases(room.history) == ["attract", "greet", "mirror", "ready", "round", "verdict", "result", "mirror"]
     assert not any(view.new_best for view in room.history)
 
 
@@ -167,3 +170,54 @@ def test_people_outside_the_zone_wake_nothing_and_its_middle_is_the_good_spot():
     room.bodies = [body(2, 0.15)]
     view = room.wait(5)
     assert view.phase == "mirror" and np.isclose(view.centre, 0.15)
+
+
+@pytest.mark.parametrize("turn, phase", [(0, "mirror"), (90, "mirror"), (180, "attract")])
+def test_nobody_is_invited_while_their_back_is_turned(turn, phase):
+    room = Room()
+    room.bodies = [body()]  # a first pose is often back to front
+    room.tick()
+    room.bodies = [body(turn=turn)]
+    assert room.wait(5).phase == phase
+    assert ("greet" in phases(room.history)) == (phase == "mirror")
+
+
+def test_a_player_who_turns_round_stays_in_the_game():
+    room = Room()
+    room.start_game(body())
+    room.bodies = [body(turn=180)]
+    assert room.wait(5).phase == "round"
+
+
+def test_free_play_has_no_game_and_no_guidance():
+    room = Room(config_of('mode = "free_play"'))
+    room.bodies = [body(position=0.05)]
+    room.wait(30)
+    assert room.do(1, "wave").events[0].action == "wave"
+    assert phases(room.history) == ["attract", "greet", "mirror"]
+
+
+def test_a_pause_stops_the_clock_and_a_reset_ends_the_game():
+    room = Room()
+    asked = room.start_game(body())
+    room.control = ControlState(paused=True)
+    room.do(1, asked.action)
+    assert room.wait(60).phase == "paused"
+    room.control = ControlState()
+    view = room.tick()
+    assert (view.phase, view.players[0].score) == ("round", 0) and view.remaining > asked.remaining - 0.2
+    room.control = ControlState(resets=1)
+    assert (room.tick().phase, room.view.players, room.view.round) == ("attract", (), 0)
+    assert room.wait(3).phase == "mirror"
+
+
+@pytest.mark.parametrize(
+    "text, shown",
+    [("", False), ('screen.people = "picture"', True), ('privacy = true\nscreen.people = "picture"', False)],
+)
+def test_the_cameras_picture_reaches_the_screen_only_when_it_is_asked_for(text, shown):
+    info = SourceInfo("webcam", "webcam", True, None, None, StreamInfo(64, 48, 10))
+    show = KioskShow(config_of(text), info, DailyCounts(None))
+    frames = [Frame(tick / 10, load_color=lambda: np.zeros((48, 64, 3), np.uint8)) for tick in range(9)]
+    view = [show.update(FrameResult(frame, (person(),), (), True)) for frame in frames][-1]
+    assert view.phase == "greet" and (view.image is not None) == shown

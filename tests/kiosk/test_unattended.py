@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -14,12 +15,13 @@ import av
 import numpy as np
 import psutil
 import pytest
+from pythonosc.osc_message_builder import OscMessageBuilder
 
 from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.mediapipe_weights import cached_pose_model
 from support.commands import REAL, finish, press_ctrl_c
 from support.kiosk import running_kiosk
-from support.loopback import OscListener, eventually, virtual_display
+from support.loopback import OscListener, eventually, free_port, virtual_display
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and folders")
 ROOT = Path(__file__).parents[2]
@@ -37,9 +39,9 @@ def test_it_outlasts_a_crash_a_hang_and_the_loss_of_its_screen(tmp_path):
         with running_kiosk(tmp_path, "demo", "--config", "k.toml") as kiosk:
             worker = kiosk.worker(1)
             screen = worker.parent()
-            assert "entered" in listener.next()[0]
+            listener.until("/actspot/entered")
             worker.kill()
-            eventually(lambda: "left" in listener.next()[0])
+            listener.until("/actspot/left")
             kiosk.worker(2).suspend()
             worker = kiosk.worker(3)
             assert worker.parent() == screen
@@ -55,11 +57,46 @@ def test_it_outlasts_a_crash_a_hang_and_the_loss_of_its_screen(tmp_path):
 
 
 def test_a_failure_before_it_has_ever_run_ends_it_with_one_message(tmp_path):
-    (tmp_path / "k.toml").write_text('[screen]\nlogo = "k.toml"')
-    with running_kiosk(tmp_path, "demo", "--config", "k.toml") as kiosk:
-        done = finish(kiosk.process)
+    with OscListener() as taken:
+        (tmp_path / "k.toml").write_text(f"[control]\nosc = {taken.port}")
+        with running_kiosk(tmp_path, "demo", "--config", "k.toml") as kiosk:
+            done = finish(kiosk.process)
     assert done.returncode == 1
-    assert "screen.logo" in done.stderr.splitlines()[-1] and "screen.logo" in kiosk.log
+    assert "control.osc" in done.stderr.splitlines()[-1] and "control.osc" in kiosk.log
+
+
+def test_it_streams_tells_its_state_and_obeys_commands_whatever_its_media_are(tmp_path):
+    port = free_port(socket.SOCK_DGRAM)
+    (tmp_path / "bad.mp4").write_text("no video")
+    with OscListener() as listener:
+        (tmp_path / "k.toml").write_text(
+            f"[triggers]\nosc = [{listener.port}]\nstream = true\n[control]\nosc = {port}\n"
+            "[screen]\nlogo = 'gone.png'\n[backdrops]\ndefault = 'bad.mp4'\n[sounds]\ngreet = 'bad.mp4'"
+        )
+
+        def wait_for(state):
+            while listener.until("/actspot/game/state")["/actspot/game/state"] != [state]:
+                pass
+
+        def command(name):
+            listener.sendto(OscMessageBuilder(f"/actspot/{name}").build().dgram, ("127.0.0.1", port))
+
+        with running_kiosk(tmp_path, "demo", "--config", "k.toml") as kiosk:
+            worker = kiosk.worker(1)
+            wait_for("greet")
+            assert listener.until("/actspot/body/1/distance")["/actspot/body/1/distance"][0] > 1
+            command("reset")
+            wait_for("attract")
+            command("pause")
+            wait_for("paused")
+            worker.kill()
+            wait_for("starting")
+            wait_for("paused")
+            command("resume")
+            wait_for("attract")
+            kiosk.process.terminate()
+            assert finish(kiosk.process).returncode == 0
+    assert "gone.png" in kiosk.log and "bad.mp4 cannot be shown" in kiosk.log and "The screen ended" not in kiosk.log
 
 
 @pytest.mark.skipif(not shutil.which("xdotool"), reason="needs xdotool")

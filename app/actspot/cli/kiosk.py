@@ -1,6 +1,8 @@
 """`actspot kiosk`: full screen and unattended."""
 
 import argparse
+import logging
+import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +11,10 @@ from actspot.sources.registry import SOURCE_HELP
 
 if TYPE_CHECKING:
     from actspot.kiosk.engine.child_process import ParentConnection
+    from actspot.kiosk.engine.config import KioskConfig
     from actspot.kiosk.engine.worker_supervisor import KioskLaunch
+
+log = logging.getLogger("actspot")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +30,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--config", type=Path, metavar="FILE.toml", help="the source, texts, colours, game and triggers"
     )
     parser.add_argument("--example", action="store_true", help="print an annotated configuration, and exit")
-    parser.add_argument("--check", action="store_true", help="check the configuration, and exit")
+    parser.add_argument("--check", action="store_true", help="check the configuration and its media, and exit")
+    parser.add_argument("--window", action="store_true", help="rehearse in a window that can be closed")
 
 
 def run(args: argparse.Namespace) -> int:
@@ -43,12 +49,33 @@ def run(args: argparse.Namespace) -> int:
 
     config = load_config(args.config, args.source)
     if args.check:
-        print("The configuration has no mistake.")
-        return 0
+        return _check(config)
     check_display("the kiosk")
     check_qt()
-    supervise(KioskLaunch(config, user_state_path("actspot", appauthor=False) / "kiosk"), show_screen)
+    folder = user_state_path("actspot", appauthor=False) / "kiosk"
+    supervise(KioskLaunch(config, folder, windowed=args.window), show_screen)
     return 0
+
+
+def _check(config: "KioskConfig") -> int:
+    problems = list(config.problems)
+    if config.screen.logo or config.backdrops or config.media or config.sounds:
+        from actspot.core.system_libraries import check_qt
+
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"  # Qt reads pictures only once it has started, and needs no display
+        check_qt()
+        from actspot.drawing.application import application
+        from actspot.kiosk.screen.media import media_problems
+
+        application()
+        problems += media_problems(config)
+    for problem in problems:
+        log.error("%s", problem)
+    if config.game.rounds and not config.game.start_action and not problems:
+        log.info("No start_action is in use, so games start only after %g s.", config.game.starts_after)
+    if not problems:
+        print("The configuration has no mistake.")
+    return 1 if problems else 0
 
 
 def show_screen(parent: "ParentConnection", job: "KioskLaunch") -> None:

@@ -31,6 +31,12 @@ def image_of(pixels: NDArray[np.uint8]) -> QImage:
     return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
+def image_over(pixels: NDArray[np.uint8], premultiplied: bool = False) -> QImage:
+    """An image that shares the memory of a (H, W, 4) BGRA array, which must outlive it."""
+    layout = QImage.Format.Format_ARGB32_Premultiplied if premultiplied else QImage.Format.Format_RGB32
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], layout)
+
+
 @dataclass(frozen=True)
 class Viewport:
     """Where an image is on the canvas. It maps positions in the image, so that text need not be mirrored."""

@@ -13,21 +13,28 @@ from actspot.drawing.skeleton import draw_skeleton
 from actspot.simulation.geometry import sample
 
 REST = 0.6  # seconds between repetitions
-_REACH = 2.25  # metres from the floor to a raised hand
+REACH = 2.25  # metres from the floor to a raised hand
 _TURN = 0.4  # radians; seen squarely from the front, a push or a bend would hardly move
 _TRAIL = 0.5  # seconds
+
+
+def prototype_joints(action: Action, seconds: float | Floats) -> Floats:
+    """(..., 13, 3) metres, `seconds` into an endless loop, and turned a little."""
+    period = (len(action.prototype) - 1) / TICK_RATE + REST
+    joints = sample(action.prototype, np.minimum(np.mod(seconds, period) * TICK_RATE, len(action.prototype) - 1))
+    cosine, sine = np.cos(_TURN), np.sin(_TURN)
+    return np.asarray(joints @ np.array([(cosine, 0, sine), (0, 1, 0), (-sine, 0, cosine)]), np.float32)
 
 
 def draw_prototype(
     painter: QPainter, rect: QRectF, action: Action, seconds: float, color: QColor, glow: QColor, mirror: bool = False
 ) -> None:
-    """As it is `seconds` into an endless loop. With `mirror`, a viewer can copy it as they would their reflection."""
-    last = len(action.prototype) - 1
-    tick = min(seconds % (last / TICK_RATE + REST) * TICK_RATE, last)
-    scale = min(rect.height(), rect.width() * 1.25) / _REACH
+    """As a stick figure, with the recent path of the joints that move most. `mirror` makes it a reflection."""
+    seconds %= (len(action.prototype) - 1) / TICK_RATE + REST
+    scale = min(rect.height(), rect.width() * 1.25) / REACH
     on_canvas = partial(_project, feet=QPointF(rect.center().x(), rect.bottom()), scale=scale, mirror=mirror)
     line = max(1.5, scale * 0.036)
-    path = sample(action.prototype, np.linspace(max(tick - _TRAIL * TICK_RATE, 0), tick, 8))
+    path = prototype_joints(action, np.linspace(max(seconds - _TRAIL, 0), seconds, 8, dtype=np.float32))
     painter.setPen(QPen(faded(glow, 0.45), line, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
     for joint in action.joints:
         painter.drawPolyline(on_canvas(path[:, joint]))
@@ -35,6 +42,4 @@ def draw_prototype(
 
 
 def _project(joints: Floats, feet: QPointF, scale: float, mirror: bool) -> list[QPointF]:
-    across = (joints[:, 0] * np.cos(_TURN) - joints[:, 2] * np.sin(_TURN)) * (-scale if mirror else scale)
-    heights = joints[:, 1] * scale
-    return [QPointF(feet.x() + x, feet.y() - y) for x, y in zip(across.tolist(), heights.tolist(), strict=True)]
+    return [QPointF(feet.x() + x * (-scale if mirror else scale), feet.y() - y * scale) for x, y, _ in joints.tolist()]

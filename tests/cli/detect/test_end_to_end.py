@@ -151,6 +151,7 @@ def test_the_python_examples(events, capsys):
         shape = (clip.info.depth.height, clip.info.depth.width)
     assert f"person 1 did {events[0].action}" in printed[0]
     assert printed[1].split() == [event.action for event in events]
+    assert " 1 0." in printed.pop(2)  # the stream: a slot, and a height in the picture
     assert printed[2:4] == [f"{len(events)} events\n", f"{shape} {shape}\n"]
     assert "missing.mkv" in printed[4]
     assert printed[5].startswith(f"1 {events[0].action} ")

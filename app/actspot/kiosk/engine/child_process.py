@@ -48,9 +48,10 @@ class ChildProcess:
         child_end.close()
         self.pid = self._process.pid
         self._stopping = False
+        self._sending = threading.Lock()
 
     def send(self, order: object) -> None:
-        with suppress(OSError):  # its death shows in `receive`
+        with self._sending, suppress(OSError):  # its death shows in `receive`
             self._pipe.send(order)
 
     def stop(self) -> None:

@@ -19,7 +19,7 @@ PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 class GameRules:
     """The [game] section: what is asked for, for how long, and what starts a game."""
 
-    rounds: int
+    rounds: int  # 0 in free play
     seconds: float
     actions: tuple[str, ...]
     start_action: str
@@ -35,6 +35,15 @@ class ScreenSettings:
     rotate: int
     logo: Path | None
     font: str
+    people: str
+
+
+@dataclass(frozen=True)
+class ControlSettings:
+    """The [control] section: where commands are listened for."""
+
+    osc: str
+    websocket: str
 
 
 @dataclass(frozen=True)
@@ -52,6 +61,12 @@ class KioskConfig:
     triggers: TriggerSettings
     names: Mapping[str, str]
     text: Mapping[str, str]
+    control: ControlSettings
+    backdrops: Mapping[str, Path]  # by state, or "default"
+    media: Mapping[str, tuple[Path, ...]]  # by action
+    volume: float
+    sounds: Mapping[str, Path | None]  # those that replace built-in ones; None is silence
+    problems: tuple[str, ...]  # mistakes that the kiosk can run with
 
     @property
     def actions(self) -> Mapping[str, Action]:

@@ -6,16 +6,17 @@ import numpy as np
 
 from actspot.core.actions import Action
 from actspot.core.arrays import Floats
-from actspot.core.skeleton import ANKLES, HIPS, KNEES, SHOULDERS
+from actspot.core.skeleton import ANKLES, HIPS, KNEES, SHOULDER_WIDTH, SHOULDERS, TORSO
 from actspot.kiosk.engine.view import KioskBody, Step
 from actspot.tracking.placement import is_too_close
 
 MAX_DISTANCE = 4.2  # metres
 _MIN_TORSO = 0.11  # of the image's height, where there is no depth
-_WIDEST_OFFSET = 0.4  # image heights from the middle: the screen crops a wide image to little more
+_WIDEST_OFFSET = 0.4  # image heights from the middle
 _EDGE = 0.14  # of the image's width, which an outstretched arm needs
 _MEMORY = 1.0  # seconds over which a joint's visibility is averaged
 _MIN_VISIBILITY = 0.8
+_FACING_MEMORY, _TURNED_AWAY = 0.6, -0.3
 
 
 def position_of(body: KioskBody) -> float:
@@ -37,6 +38,25 @@ def step_for(body: KioskBody, aspect: float, centre: float) -> Step | None:
         return "step_left" if position < left else "step_right"
     too_far = body.distance > MAX_DISTANCE if body.distance else torso_height(body) < _MIN_TORSO
     return "step_closer" if too_far else None
+
+
+class FacingEstimator:
+    """Tells who has their back to the camera: their left shoulder is then on the image's left."""
+
+    def __init__(self, aspect: float) -> None:
+        self._aspect = aspect
+        self._averages: dict[int, float] = {}  # from -1, turned away, to 1
+
+    def facing(self, bodies: Sequence[KioskBody], seconds: float) -> list[KioskBody]:
+        """Those who face the camera or stand sideways to it."""
+        averages = {}
+        for body in bodies:
+            across = float(np.subtract(*body.pose.points[SHOULDERS, 0])) * self._aspect
+            now = min(max(across / max(torso_height(body), 0.01) * TORSO / SHOULDER_WIDTH, -1), 1)
+            before = self._averages.get(body.id, -0.8)  # a first pose is often back to front
+            averages[body.id] = before + (now - before) * min(seconds / _FACING_MEMORY, 1)
+        self._averages = averages
+        return [body for body in bodies if averages[body.id] > _TURNED_AWAY]
 
 
 class JointVisibility:

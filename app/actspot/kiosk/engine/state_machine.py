@@ -8,8 +8,8 @@ from actspot.core.records import Event, Message
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
 from actspot.kiosk.engine.game import ABSENCE, Game
-from actspot.kiosk.engine.placement import JointVisibility, step_for, torso_height
-from actspot.kiosk.engine.view import KioskBody, KioskView, Phase, Step
+from actspot.kiosk.engine.placement import FacingEstimator, JointVisibility, step_for, torso_height
+from actspot.kiosk.engine.view import ControlState, KioskBody, KioskView, Phase, Step
 
 SECONDS: dict[Phase, float] = {"greet": 2.0, "ready": 3.0, "verdict": 1.8, "result": 7.0}
 _ADVICE_DELAY, _ADVICE_RELEASE = (
@@ -17,6 +17,7 @@ _ADVICE_DELAY, _ADVICE_RELEASE = (
     0.4,
 )  # seconds for which advice must hold before it is given, and be moot before it goes
 _ADVICE_TIMEOUT = 12.0  # seconds of guidance after which someone plays where they are: the camera may be placed badly
+_EVENT_MEMORY = 1.0  # seconds
 _VISIT = 2.0  # seconds in view that make a visitor
 
 
@@ -39,17 +40,39 @@ class KioskStateMachine:
         self._step: Step | None = None
         self._placement_waived = self._new_best = self._may_autostart = False
         self._game = Game(self._rng)
+        self._facing = FacingEstimator(aspect)
+        self._events: list[Event] = []
+        self._resets: int | None = None
+        self._paused_for = 0.0
 
-    def update(self, time: float, everyone: Sequence[KioskBody], messages: Sequence[Message]) -> KioskView:
-        """People outside the zone are drawn, and otherwise ignored."""
+    def update(
+        self,
+        time: float,
+        everyone: Sequence[KioskBody],
+        messages: Sequence[Message],
+        control: ControlState | None = None,
+    ) -> KioskView:
+        """People outside the zone are drawn, and otherwise ignored. Nobody is invited while their back is turned."""
+        control = control or ControlState()
+        self._forget([message.person for message in messages if message.kind == "left"])
+        if self._resets not in (None, control.resets):
+            self._reset()
+            everyone = ()  # so that receivers are told of the attract state
+        self._resets = control.resets
+        if control.paused:
+            self._paused_for = time - self._now
+            return KioskView("paused", self._now, best=self._counts.best)
+        time -= self._paused_for
         bodies = [body for body in everyone if body.attended]
+        facing = self._facing.facing(bodies, time - self._now)
         self._joint_visibility.update(bodies, time - self._now)
         self._now = time
         events = [message.event for message in messages if message.kind == "detected" and message.event]
-        self._count(bodies, messages, events)
-        placed = self._well_placed(bodies)
+        self._events = [e for e in self._events if time + self._paused_for - e.detected_at < _EVENT_MEMORY] + events
+        self._count(bodies, events)
+        placed = self._well_placed(facing)
         self._may_autostart |= bool(events) or self._phase == "greet"  # one who only stands there is offered one game
-        self._last_seen = time if bodies else self._last_seen
+        self._last_seen = time if facing or (bodies and self._playing) else self._last_seen
         if self._playing:
             self._update_game(bodies, placed, events)
         elif time - self._last_seen >= ABSENCE:
@@ -65,13 +88,14 @@ class KioskStateMachine:
             self._remaining,
             action=game.asked[-1] if asking else offer,
             step=self._step if self._phase == "guide" else None,
-            round=len(game.asked),
+            round=len(game.asked) if self._playing else 0,
             players=tuple(game.players) if self._playing else (),
             best=self._counts.best,
             new_best=self._new_best and self._phase == "result",
             bodies=tuple(everyone),
             centre=self._centre,
             aspect=self._aspect,
+            events=tuple(self._events) if self._phase != "attract" else (),
         )
 
     @property
@@ -91,23 +115,24 @@ class KioskStateMachine:
             self._enter("attract")
             self._placement_waived, self._step, self._last_seen = False, None, -inf
 
-    def _count(self, bodies: Sequence[KioskBody], messages: Sequence[Message], events: Sequence[Event]) -> None:
+    def _count(self, bodies: Sequence[KioskBody], events: Sequence[Event]) -> None:
         for body in bodies:
             if self._now - self._arrivals.setdefault(body.id, self._now) >= _VISIT:
                 self._arrivals[body.id] = inf
                 self._counts.add("visitors")
         for event in events:
             self._counts.add_action(event.action)
-        for message in messages:
-            if message.kind == "left":
-                self._arrivals.pop(message.person, None)
-                self._joint_visibility.forget(message.person)
+
+    def _forget(self, people: Sequence[int]) -> None:
+        for person in people:
+            self._arrivals.pop(person, None)
+            self._joint_visibility.forget(person)
 
     def _well_placed(self, bodies: Sequence[KioskBody]) -> list[KioskBody]:
-        """If nobody is, the nearest is given advice."""
+        """If nobody is, the nearest is given advice. In free play, anywhere will do."""
         steps = {body.id: step_for(body, self._aspect, self._centre) for body in bodies}
         placed = [body for body in bodies if not steps[body.id]]
-        placed = placed or list(bodies if self._placement_waived else ())
+        placed = placed or list(bodies if self._placement_waived or not self._config.game.rounds else ())
         if bodies:
             advice = None if placed else steps[max(bodies, key=torso_height).id]
             if advice != self._advice:

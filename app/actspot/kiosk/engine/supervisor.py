@@ -42,6 +42,8 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
     _on_signal(stop)
     with rotating_log(job.folder):
         log.info("The kiosk is starting. Ctrl+Shift+Q ends it. Its log and counts are in %s.", job.folder)
+        for problem in job.config.problems:
+            log.warning("%s", problem)
         while not stopping.is_set():
             child, reason = ChildProcess("screen", screen, job), ""
             for item in child.receive(starting=lambda status: status is ScreenStatus.STARTING):

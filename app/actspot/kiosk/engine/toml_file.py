@@ -22,7 +22,7 @@ _KINDS = {
     list: "a list in [brackets]",
     dict: "a [section]",
 }
-_PORTS = ("triggers.osc", "triggers.websocket")  # text, which people also write as a bare number
+_PORTS = ("triggers.osc", "triggers.websocket", "control.osc", "control.websocket")  # also as numbers, or in a list
 
 TomlTable = dict[str, Any]
 
@@ -31,9 +31,10 @@ def example_text() -> str:
     return (files(__package__) / "example.toml").read_text("utf-8")
 
 
-def read_settings(path: Path | None) -> TomlTable:
+def with_defaults(given: TomlTable) -> TomlTable:
+    """Every setting, with the keys and the types of those given checked."""
     defaults = tomllib.loads(example_text())
-    return _merged(defaults, _parse(path), "", defaults) if path else defaults
+    return _merged(defaults, given, "", defaults)
 
 
 @contextmanager
@@ -49,7 +50,8 @@ def suggestion(word: str, known: Collection[str]) -> str:
     return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
 
 
-def _parse(path: Path) -> TomlTable:
+def read_toml(path: Path) -> str:
+    """The text of a file that is valid TOML."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -61,9 +63,10 @@ def _parse(path: Path) -> TomlTable:
     except ValueError as error:
         raise ActspotError(str(error)) from error
     try:
-        return tomllib.loads(text)
+        tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise ActspotError(_explain(str(error), text)) from error
+    return text
 
 
 def _explain(reason: str, text: str) -> str:
@@ -92,6 +95,10 @@ def _merged(defaults: TomlTable, given: TomlTable, section: str, everything: Tom
         if defaults and name not in defaults:
             raise ActspotError(f"{key}: there is no such key. {_hint(name, defaults, everything)}")
         kind = type(defaults.get(name, ""))  # a section that is empty by default takes any name, with text
+        if type(value) is list and key in _PORTS:
+            value = ", ".join(map(str, value))
+        elif type(value) is list and section == "media." and all(type(name) is str for name in value):
+            kind = list
         if (kind is float or key in _PORTS) and type(value) is int:
             value = kind(str(value))
         if type(value) is not kind or (kind is float and not math.isfinite(value)):

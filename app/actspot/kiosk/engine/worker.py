@@ -13,12 +13,11 @@ from actspot.core.compiling import COMPILING, compiling
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame, FrameResult, Person
-from actspot.kiosk.engine.bodies import BodyProjector
 from actspot.kiosk.engine.child_process import LOAD_TIMEOUT, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.state_machine import KioskStateMachine
-from actspot.kiosk.engine.view import KioskView
+from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.view import KioskView, WorkerOrder
 from actspot.kiosk.engine.visitors import SimulatedVisitors
 from actspot.model.file import load_model
 from actspot.model.kinds import Model
@@ -56,30 +55,21 @@ def open_kiosk_source(config: KioskConfig) -> KioskSource:
     return KioskSource(source) if source.info.live else KioskSource(PacedSource(source, loop=True), "recording")
 
 
-def views(
-    config: KioskConfig, feed: KioskSource, pipeline: Pipeline, counts: DailyCounts, cancel: threading.Event
-) -> Iterator[KioskView]:
-    projector = BodyProjector(feed.source.info, config.privacy, "depth" in load_model(config.recognition.model).streams)
-    state_machine = KioskStateMachine(config, counts, projector.aspect)
-    for result in pipeline.run(feed.source, cancel):
-        view = state_machine.update(result.frame.time, projector.bodies(result), result.messages)
-        feed.watch(view)
-        image = projector.image(result.frame) if view.phase != "attract" else None
-        yield replace(
-            view, image=image, in_depth=projector.in_depth, stand_in=feed.stand_in, result=_for_triggers(result)
-        )
-
-
 def _for_triggers(result: FrameResult) -> FrameResult:
     """Light enough to send to another process."""
     # After an unplugging the trackers still wait for whoever was there, so people enter only when they are seen.
     messages = tuple(message for message in result.messages if message.kind != "entered")
-    people = tuple(_without_images(person) for person in result.people if result.fresh)
+    people = tuple(_without_images(person) for person in result.people)
     return FrameResult(Frame(result.frame.time, captured_at=result.frame.captured_at), people, messages, result.fresh)
 
 
 def _without_images(person: Person) -> Person:
-    return replace(person, silhouette=None, edmm=None, body=person.body and replace(person.body, grid=None))
+    return replace(
+        person,
+        silhouette=None if person.pose else person.silhouette,
+        edmm=None,
+        body=person.body and replace(person.body, grid=None),
+    )
 
 
 class KioskWorker:
@@ -100,13 +90,20 @@ class KioskWorker:
         if not parent.ordered.is_set() and self._config.source != "demo":
             pose_backend().preload()
         parent.ordered.wait()
-        self._config = replace(self._config, source=str(parent.order))
+        if parent.stopping.is_set():
+            return
+        self._config = replace(self._config, source=self._order.source)
         threading.Thread(target=self._heartbeat, name="actspot-heartbeat", daemon=True).start()
         model = load_model(self._config.recognition.model)
         while not parent.stopping.is_set() and (feed := self._open()):
             counts = DailyCounts(None if feed.stand_in else self._folder / "counts")
             with feed.source:
                 self._show(feed, model, counts)
+
+    @property
+    def _order(self) -> WorkerOrder:
+        assert isinstance(self._parent.order, WorkerOrder)
+        return self._parent.order
 
     def _report_compiling(self) -> None:
         if compiling() and self._parent.ordered.is_set():  # a spare is not listened to
@@ -160,7 +157,12 @@ class KioskWorker:
                 self._interrupt.clear()
                 if config is not self._config or self._parent.stopping.is_set():
                     break
-                for view in views(config, feed, pipeline, counts, self._interrupt):
+                show = KioskShow(config, source.info, counts)
+                for result in pipeline.run(source, self._interrupt):
+                    if source.connected and (result.fresh or result.messages):
+                        self._parent.send(_for_triggers(result))  # before the view, which takes a while to make
+                    view = replace(show.update(result, self._order.control), stand_in=feed.stand_in)
+                    feed.watch(view)
                     if source.connected:
                         self._parent.send(view)
                 if not self._interrupt.is_set():

@@ -8,10 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from actspot.core.errors import ActspotError
+from actspot.core.records import FrameResult
 from actspot.kiosk.engine.child_process import Backoff, ChildFailure, ChildProcess, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
-from actspot.kiosk.engine.view import KioskView
+from actspot.kiosk.engine.control import RemoteControl
+from actspot.kiosk.engine.view import KioskView, WorkerOrder
+from actspot.model.file import load_model
 from actspot.triggers.dispatch import TriggerError, Triggers
+from actspot.triggers.packets import GameState
 from actspot.triggers.sequencer import MessageSequencer
 
 if TYPE_CHECKING:
@@ -27,6 +31,7 @@ class KioskLaunch:
     config: KioskConfig
     folder: Path  # for the log and the counts
     opener: "Callable[[KioskConfig], KioskSource] | None" = None  # in place of `worker.open_kiosk_source`
+    windowed: bool = False
     proven: bool = False  # it has run, so a failure is something to outlast and no mistake in the set-up
 
 
@@ -38,11 +43,14 @@ class WorkerSupervisor:
         self.failure: str | None = None
         self.proven = job.proven
         self._job, self._source = job, job.config.source
-        self._stopping = threading.Event()
+        self._stopping, self._ordering = threading.Event(), threading.Lock()
+        self._actions = [action.name for action in load_model(job.config.recognition.model).actions]
+        self._ordered: ChildProcess | None = None
         try:
             self._triggers = Triggers(job.config.triggers, MessageSequencer(monotonic=True))
         except TriggerError as error:
             raise ActspotError(f"triggers.{error.setting}: {error}") from error
+        self._control = RemoteControl(job.config.control, job.config.triggers.origins, self._send_order)
         self._worker = self._new_worker()
         self._spare: ChildProcess | None = None
         self._thread = threading.Thread(target=self._run, name="actspot-worker-supervisor", daemon=True)
@@ -63,15 +71,30 @@ class WorkerSupervisor:
             if child:
                 child.kill()
         self._thread.join()
+        self._control.close()
         self._triggers.close()
 
     def _new_worker(self) -> ChildProcess:
         return ChildProcess("worker", _work, self._job)
 
+    def _send_order(self) -> None:
+        with self._ordering:
+            if self._ordered:
+                self._ordered.send(WorkerOrder(self._source, self._control.state))
+
+    def _show(self, view: KioskView) -> None:
+        self.view, action = view, view.action if view.phase in ("round", "verdict") else None
+        players, scores = tuple(p.person for p in view.players), tuple(p.score for p in view.players)
+        rounds = self._job.config.game.rounds
+        self._triggers.publish_game(
+            GameState(0, view.phase, view.round, rounds, action or "", players, scores, view.best)
+        )
+
     def _run(self) -> None:
         backoff = Backoff()
         while True:
-            self._worker.send(self._source)
+            self._ordered = self._worker
+            self._send_order()
             reason = self._listen()
             status = self._worker.close()
             self._triggers.interrupt()
@@ -80,7 +103,7 @@ class WorkerSupervisor:
             if self.failure or self._stopping.is_set():
                 return
             log.warning("The worker ended (%s). Starting another.", reason or f"status {status}")
-            self.view = KioskView("starting", reason=reason)
+            self._show(KioskView("starting", reason=reason))
             self._worker, self._spare = self._spare or self._new_worker(), None
             backoff.wait(self._stopping)
 
@@ -92,20 +115,21 @@ class WorkerSupervisor:
                 reason = item.reason
             elif isinstance(item, str):
                 self._source = item
+            elif isinstance(item, FrameResult):
+                self._triggers.publish(item, self._actions)
             elif isinstance(item, KioskView):
-                self.view, was_running, running = item, running, item.phase not in ("starting", "waiting")
-                if item.result:
-                    self._triggers.publish(item.result)
+                was_running, running = running, item.phase not in ("starting", "waiting")
+                if not running:
+                    self._triggers.interrupt()
+                self._show(item)
                 if running and not was_running:
                     self.proven, self._spare = True, self._spare or self._new_worker()
                     log.info("Running on %s (worker %s).", self._source or "the demo", self._worker.pid)
-                elif was_running and not running:
-                    self._triggers.interrupt()
         return reason
 
 
 def _is_starting(item: object) -> bool:
-    return item.phase == "starting" if isinstance(item, KioskView) else True
+    return item.phase == "starting" if isinstance(item, KioskView) else not isinstance(item, FrameResult)
 
 
 def _work(parent: ParentConnection, job: KioskLaunch) -> None:

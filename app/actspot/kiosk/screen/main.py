@@ -12,9 +12,8 @@ from actspot.kiosk.engine.child_process import ParentConnection
 from actspot.kiosk.engine.supervisor import ScreenStatus
 from actspot.kiosk.engine.worker_supervisor import KioskLaunch, WorkerSupervisor
 from actspot.kiosk.screen.awake import keep_awake
-from actspot.kiosk.screen.window import KioskWindow
-
-_FRAME_MILLISECONDS = 33
+from actspot.kiosk.screen.raster import compile_kernels
+from actspot.kiosk.screen.window import FRAME_MILLISECONDS, KioskWindow
 
 log = logging.getLogger("actspot")
 
@@ -22,7 +21,7 @@ log = logging.getLogger("actspot")
 def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
     app = application()
     app.setWindowIcon(app_icon())
-    window = KioskWindow(job.config)
+    window = KioskWindow(job.config, job.windowed)
 
     def give_up(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         """Qt would carry on with a screen that no longer draws."""
@@ -31,6 +30,7 @@ def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
 
     sys.excepthook = give_up
     with WorkerSupervisor(job) as worker_supervisor:
+        compile_kernels()  # while the worker loads, and before the watchdog expects heartbeats
 
         def tick() -> None:
             parent.send(ScreenStatus.PROVEN if worker_supervisor.proven else ScreenStatus.STARTING)
@@ -38,14 +38,16 @@ def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
             if parent.stopping.is_set() or not worker_supervisor.alive:
                 app.exit(0)
 
-        timer = QTimer(window, interval=_FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        timer = QTimer(window, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         timer.timeout.connect(tick)
         timer.start()
         window.dismissed.connect(lambda: parent.send(ScreenStatus.QUIT))
         for change in (app.screenAdded, app.screenRemoved):
             change.connect(window.take_screen, Qt.ConnectionType.QueuedConnection)
         window.take_screen()
-        keep_awake(window)
+        if not job.windowed:
+            keep_awake(window)
         app.exec()
+        window.release()
     if worker_supervisor.failure:
         raise ActspotError(worker_supervisor.failure)
