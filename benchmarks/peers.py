@@ -1,6 +1,7 @@
 """What a competent user of NumPy, OpenCV and MediaPipe would write in place of actspot."""
 
 from collections import deque
+from itertools import pairwise
 from pathlib import Path
 
 import cv2
@@ -17,6 +18,20 @@ def bare_loop(video, *paced_seconds):
     return stopwatch.python(Path(__file__).with_name("bare_mediapipe.py"), ensure_pose_model(), video, *paced_seconds)
 
 
+def _opencv_motion(previous, frame, noise, span):
+    change = cv2.absdiff(frame, previous)
+    moved = (change > noise).view(np.uint8)
+    counts = cv2.boxFilter(moved, -1, (span, span), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    return change * (moved & (counts > int(DENSE_SHARE * span**2)))
+
+
+def opencv_edmm(clip):
+    total = np.zeros(clip.shape[1:], np.int32)
+    for previous, frame in pairwise(clip):
+        total += _opencv_motion(previous, frame, 0, 2 * PAPER_RADIUS + 1)
+    return total
+
+
 class OpenCvEdmm:
     def __init__(self, shape, lengths, noise, radius=PAPER_RADIUS):
         self._lengths, self._noise, self._span = lengths, noise, 2 * radius + 1
@@ -24,10 +39,7 @@ class OpenCvEdmm:
         self._sums = np.zeros((len(lengths), *shape), np.int32)
 
     def push(self, frame):
-        change = cv2.absdiff(frame, frame if self._previous is None else self._previous)
-        moved = (change > self._noise).view(np.uint8)
-        counts = cv2.boxFilter(moved, -1, (self._span,) * 2, normalize=False, borderType=cv2.BORDER_CONSTANT)
-        motion = change * (moved & (counts > int(DENSE_SHARE * self._span**2)))
+        motion = _opencv_motion(frame if self._previous is None else self._previous, frame, self._noise, self._span)
         for total, length in zip(self._sums, self._lengths, strict=True):
             total += motion
             if len(self._maps) >= length:

@@ -21,7 +21,7 @@ import interfaces
 import numpy as np
 import stopwatch
 from inputs import FILMS, HD, LAP, STEP, Inputs
-from peers import NumPyBodyGrid, OpenCvEdmm, bare_loop
+from peers import NumPyBodyGrid, OpenCvEdmm, bare_loop, opencv_edmm
 from rows import Row, faster, run_faster, within
 from staged_room import FPS, KINECT_MODES
 
@@ -141,6 +141,25 @@ def features(inputs):
     cv2.setNumThreads(-1)
 
 
+def clips(inputs):
+    cv2.setNumThreads(1)
+    real = np.stack([frame.depth for frame in actspot.open(inputs.data / "recordings/real/urfall_room.oni")])
+    noisy = np.cumsum(np.random.default_rng(0).random((60, 576, 640)) < 0.4, 0, np.uint16)
+    for name, clip in ("real, noisy 640x480 depth", real), ("640x576 with 40 % of pixels changing", noisy):
+        assert np.array_equal(actspot.edmm(clip), opencv_edmm(clip))
+        runs = [partial(lambda edmm, clip: edmm(clip).size and len(clip), f, clip) for f in (actspot.edmm, opencv_edmm)]
+        times = [[best_times(run, 1)[1] for run in runs] for _ in range(7)]
+        yield faster(f"`actspot.edmm`, a frame of {name}; OpenCV", *np.min(times, 0), 4, "ms")
+    cv2.setNumThreads(-1)
+
+
+def keypoints(inputs):
+    folder = inputs.data / "motion/MSRC-12"
+    seconds = sum(actspot.open(path).info.duration for path in folder.rglob("*.npz"))
+    cost = stopwatch.actspot("detect", folder, "--jobs", 1, "--again")
+    yield run_faster(f"`detect --jobs 1`, {seconds / 60:.0f} minutes of keypoint files; real time", cost, seconds, 300)
+
+
 def opening(inputs):
     yield within("`actspot --help`", stopwatch.actspot("--help", repeats=3).seconds, 0.3)
     times = {}
@@ -170,7 +189,7 @@ def length(inputs):
     )
 
 
-TABLES = (video, live, depth, reading, features, opening, length), interfaces.PARTS
+TABLES = (video, live, depth, reading, features, clips, keypoints, opening, length), interfaces.PARTS
 
 
 def main():

@@ -37,7 +37,7 @@ def test_edmm_is_the_papers(frames):
     assert np.array_equal(actspot.edmm(frames), paper_edmm(frames))
 
 
-@pytest.mark.parametrize("length", [16, 17, 18, 40])
+@pytest.mark.parametrize("length", [128, 129, 130, 260])
 def test_a_long_clip_that_fills_whole_runs_is_summed_to_its_end(length):
     frames = np.random.default_rng(length).integers(0, 2**16, (length, 9, 64)).astype(np.uint16)
     assert np.array_equal(actspot.edmm(frames), paper_edmm(frames))

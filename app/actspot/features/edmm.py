@@ -17,7 +17,7 @@ Images = NDArray[np.uint16]
 PAPER_RADIUS = 3  # a 7x7 neighbourhood
 DENSE_SHARE = 0.6
 _RUN = simd.WIDTH  # pixels
-_BATCH = 16  # frame pairs of a clip that are summed before they join its 64-bit total
+_BATCH = 128  # frame pairs of a clip that are summed before they join its 64-bit total
 
 
 class SlidingEdmm:
@@ -38,16 +38,12 @@ class SlidingEdmm:
     ) -> None:
         if not 0 < min(lengths) <= max(lengths) < 2**16:  # so that a sum fits 32 bits
             raise ActspotError("An EDMM window must be from 1 to 65535 frame pairs long.")
-        if not 0 <= noise < 2**16:
-            raise ActspotError(f"An EDMM's noise level must be from 0 to 65535, not {noise}.")
-        if not 0 <= 2 * radius < _RUN:
-            raise ActspotError(f"An EDMM's radius must be from 0 to {_RUN // 2 - 1}, not {radius}.")
         *planes, height, width = self._shape = shape
-        span, padded = 2 * radius + 1, (prod(planes), height, -(-width // _RUN) * _RUN)
-        self._rule = (noise, dropouts, int(DENSE_SHARE * span**2))
+        padded = (prod(planes), height, _whole_runs(width))
+        self._rule = _rule(noise, dropouts, radius)
         self._frame = simd.aligned_zeros(padded, np.uint16) if width % _RUN else None  # the latest, with whole runs
         self._previous = simd.aligned_zeros(padded, np.uint16)
-        self._scratch = simd.aligned_zeros((span + 1, padded[2] + 2 * _RUN), np.uint16)
+        self._scratch = _scratch(radius, padded[2])
         # Only the runs that hold motion are kept, packed, so most of this memory is never touched.
         self._history = simd.aligned_zeros((max(lengths), prod(padded)), np.uint16)
         self._offsets = np.zeros(
@@ -122,15 +118,47 @@ def _summed(frames: ArrayLike, noise: int, dropouts: bool, radius: int) -> NDArr
     clip = np.asarray(frames)
     if clip.ndim != 3 or clip.dtype != np.uint16:
         raise ActspotError(f"A clip must be a (T, H, W) uint16 array, not {clip.dtype} shaped {clip.shape}.")
-    total = np.zeros(clip.shape[1:], np.uint64)
-    if clip.size:
-        window = SlidingEdmm(total.shape, [_BATCH], noise=noise, dropouts=dropouts, radius=radius)
-        window.push(clip[0])
-        for first in range(1, len(clip), _BATCH):
-            for index in range(first, first + _BATCH):
-                (batch,) = window.push(clip[min(index, len(clip) - 1)])  # the last frame again adds nothing
-            total += batch
+    rule, (_, height, width) = _rule(noise, dropouts, radius), clip.shape
+    total, padded = np.zeros((height, width), np.uint64), _whole_runs(width)
+    runs, scratch = simd.aligned_zeros((height, padded), np.uint16), _scratch(radius, padded)
+    for first in range(0, len(clip) - 1 if clip.size else 0, _BATCH):
+        batch = clip[first : first + _BATCH + 1]
+        batch = np.pad(batch, ((0, 0), (0, 0), (0, padded - width))) if padded > width else np.ascontiguousarray(batch)
+        sums = simd.aligned_zeros((height, padded), np.uint32)
+        _sum_maps(batch, scratch, runs, sums, *rule)
+        total += sums[:, :width]
     return total
+
+
+def _rule(noise: int, dropouts: bool, radius: int) -> tuple[int, bool, int]:
+    """The last arguments of `_find_motion`."""
+    if not 0 <= noise < 2**16:
+        raise ActspotError(f"An EDMM's noise level must be from 0 to 65535, not {noise}.")
+    if not 0 <= 2 * radius < _RUN:
+        raise ActspotError(f"An EDMM's radius must be from 0 to {_RUN // 2 - 1}, not {radius}.")
+    return noise, dropouts, int(DENSE_SHARE * (2 * radius + 1) ** 2)
+
+
+def _whole_runs(width: int) -> int:
+    return -(-width // _RUN) * _RUN
+
+
+def _scratch(radius: int, width: int) -> Images:
+    return simd.aligned_zeros((2 * radius + 2, width + 2 * _RUN), np.uint16)
+
+
+@kernel
+def _sum_maps(
+    clip: Images, scratch: Images, runs: Images, sums: NDArray[np.uint32], noise: int, dropouts: bool, sparse: int
+) -> None:
+    """A whole clip's maps need no history, since none is ever taken out of the sum."""
+    offsets = np.empty(1 + sums.size // _RUN, np.int64)
+    for frame in range(1, len(clip)):
+        _find_motion(
+            clip[frame - 1 : frame], clip[frame : frame + 1], None, scratch, runs, offsets, noise, dropouts, sparse
+        )
+        for run in range(offsets[0]):
+            simd.add_to(sums, offsets[1 + run], simd.load(runs, run * _RUN))
 
 
 @kernel
@@ -155,7 +183,7 @@ def _slide(
             motion = simd.load(history, oldest * size + run * _RUN)
             simd.take_from(sums, window * size + offsets[oldest, 1 + run], motion)
     newest = step % slots
-    _find_motion(previous, current, scratch, history[newest], offsets[newest], noise, dropouts, sparse)
+    _find_motion(previous, current, previous, scratch, history[newest], offsets[newest], noise, dropouts, sparse)
     for window in range(len(lengths)):
         for run in range(offsets[newest, 0]):
             motion = simd.load(history, newest * size + run * _RUN)
@@ -166,6 +194,7 @@ def _slide(
 def _find_motion(
     previous: Images,
     current: Images,
+    copy: Images | None,
     scratch: Images,
     runs: Images,
     offsets: NDArray[np.int64],
@@ -173,7 +202,7 @@ def _find_motion(
     dropouts: bool,
     sparse: int,
 ) -> None:
-    """Pack the runs of one pair's map that are not empty, and make the current frame the previous one.
+    """Pack the runs of one pair's map that are not empty, and put the current frame in any `copy`.
 
     A neighbourhood needs more than `sparse` changed pixels. `scratch` is a ring of the latest rows' changes, and then
     the number of changed pixels in each column of that ring, with a margin of zeros on both sides.
@@ -186,14 +215,15 @@ def _find_motion(
     for plane in range(planes):
         for x in range(0, scratch.size, _RUN):
             simd.store(scratch, x, zero)
-        entering, middle = 0, (span - radius) % span  # places in the ring
+        entering, middle = 0, (span - radius) % span  # positions in the ring
         for row in range(height + radius):
             start, fullest = (plane * height + row) * width, zero
             for x in range(0, width, _RUN):
                 change = zero
                 if row < height:
                     old, new = simd.load(previous, start + x), simd.load(current, start + x)
-                    simd.store(previous, start + x, new)
+                    if copy is not None:
+                        simd.store(copy, start + x, new)
                     nearer = simd.smaller(old, new)
                     change = simd.minus(simd.larger(old, new), nearer)
                     change = simd.where_above(change, limit, change)
@@ -207,12 +237,11 @@ def _find_motion(
             for x in range(0, width if row >= radius and simd.any_above(fullest, sparse_column) else 0, _RUN):
                 first = columns + x - radius
                 counts = simd.load(scratch, first)
-                if simd.any_above(simd.larger(counts, simd.load(scratch, first + span - 1)), sparse_column):
-                    for offset in range(1, span):
-                        counts = simd.plus(counts, simd.load(scratch, first + offset))
-                    motion = simd.where_above(counts, sparse_square, simd.load(scratch, middle * stride + x))
-                    simd.store(runs, found * _RUN, motion)
-                    offsets[1 + found] = start - radius * width + x
-                    found += simd.any_above(motion, zero)
+                for offset in range(1, span):
+                    counts = simd.plus(counts, simd.load(scratch, first + offset))
+                motion = simd.where_above(counts, sparse_square, simd.load(scratch, middle * stride + x))
+                simd.store(runs, found * _RUN, motion)
+                offsets[1 + found] = start - radius * width + x
+                found += simd.any_above(motion, zero)
             entering, middle = (entering + 1 if entering + 1 < span else 0), (middle + 1 if middle + 1 < span else 0)
     offsets[0] = found
