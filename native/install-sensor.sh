@@ -2,6 +2,7 @@
 # Sets up a depth camera on Debian or Ubuntu: its SDK and the udev rules. Safe to run again.
 #
 #   native/install-sensor.sh openni
+#   native/install-sensor.sh realsense
 #   native/install-sensor.sh kinect libk4a1.4_*.deb    Microsoft's package
 #   native/install-sensor.sh femto FOLDER              Orbbec's K4A wrapper, unpacked to stay
 #
@@ -9,7 +10,7 @@
 . "$(dirname "$0")/common.sh"
 
 usage() {
-    sed -n '4,6s/^# *//p' "$0" >&2
+    sed -n '4,7s/^# *//p' "$0" >&2
     exit 2
 }
 
@@ -18,6 +19,10 @@ case "${1:-} $#" in
     find_python
     apt_install libopenni2-0
     pip_install openni
+    ;;
+"realsense 1")
+    find_python
+    pip_install pyrealsense2
     ;;
 "kinect 2" | "kinect 3")
     as_root apt-get install "$(realpath "$2")" # asks you to accept Microsoft's licence

@@ -21,6 +21,8 @@ class SourceKeywords(TypedDict, total=False):
     mirrored: bool
     rotate: int
     fps: float | None
+    depth_scale: float | None
+    fov: float | None
     speed: float
 
 

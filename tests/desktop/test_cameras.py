@@ -5,15 +5,17 @@ import socket
 
 import numpy as np
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
 
 from actspot.desktop.presenters.advice import Advice
 from actspot.desktop.presenters.scene import UNPLUGGED
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.sources.mkv.writer import MkvWriter
 from support.desktop import keys, pick
-from support.images import color_number, red_corner
-from support.loopback import OscListener
+from support.images import color_image, color_number, jpeg_of, red_corner
+from support.loopback import OscListener, free_port
 from support.stand_ins import FOUND
+from support.stream_servers import PASSWORD, rtsp_camera
 
 
 def image_on_screen(user):
@@ -177,3 +179,26 @@ def detected(listener):
     except TimeoutError:
         assert not present
         return actions
+
+
+def test_a_network_cameras_password_is_sent_but_never_shown_or_remembered(user, tmp_path):
+    tab = Qt.Key.Key_Tab
+    with rtsp_camera(tmp_path, port := free_port()):
+        with user.answering(keys(f"127.0.0.1:{port}/cam", tab, "viewer", tab, PASSWORD, Qt.Key.Key_Return)):
+            user.menu("File", "Open a network camera")
+        user.until(lambda: user.scene.images)
+    assert user.window.windowTitle().startswith(f"rtsp://127.0.0.1:{port}/cam")
+    shown = [label.text() for label in user.window.findChildren(QLabel)]
+    assert "s3cret" not in f"{shown}{user.workspace.preferences}"
+
+
+def test_a_folder_of_pictures_opens_and_can_loop_as_a_camera(user, tmp_path):
+    (folder := tmp_path / "take").mkdir()
+    for number in range(5):
+        (folder / f"{number}.jpg").write_bytes(jpeg_of(color_image(number)))
+    with user.answering(pick(folder)):
+        user.menu("File", "Open a folder of pictures")
+    user.until(lambda: user.workspace.file)
+    user.menu("File", "Loop this recording as a camera")
+    user.until(lambda: user.workspace.camera and user.scene.images)
+    assert user.workspace.preferences.recent == (str(folder),)

@@ -6,6 +6,7 @@ from actspot.cli.main import main
 from actspot.core.errors import ActspotError
 from actspot.kiosk.engine.config_checks import load_config
 from actspot.kiosk.engine.toml_file import example_text
+from support.images import color_image, jpeg_of
 from support.kiosk import write_media
 from support.manual import blocks
 
@@ -143,3 +144,12 @@ def test_check_finds_what_the_kiosk_can_run_with(load, tmp_path, capsys, qapp, t
 def test_the_first_releases_file_still_works():
     config = load_config(Path(__file__).with_name("kiosk_0.1.0.toml"))
     assert (config.game.rounds, config.game.start_action, config.problems) == (5, "wave", ())
+
+
+def test_a_looped_folder_of_pictures_is_found_beside_the_file_with_its_rate(tmp_path):
+    (tmp_path / "take").mkdir()
+    for number in range(5):
+        (tmp_path / "take" / f"{number}.jpg").write_bytes(jpeg_of(color_image(number)))
+    (tmp_path / "kiosk.toml").write_text('source = "loop:take"\nfps = 24')
+    config = load_config(tmp_path / "kiosk.toml")
+    assert (config.source, config.source_options.fps, config.source_options.fov) == (str(tmp_path / "take"), 24, None)

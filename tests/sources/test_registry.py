@@ -87,5 +87,5 @@ def test_help_names_every_camera_and_loads_no_driver(command):
     code = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
     code += "; from actspot.cli.main import main; main()"
     done = subprocess.run([sys.executable, "-c", code, *command, "--help"], capture_output=True, text=True)
-    assert all(kind.usage in done.stdout for kind in registry.CAMERAS)
+    assert all(kind.usage in " ".join(done.stdout.split()) for kind in registry.CAMERAS)
     assert not {"av", "cv2", "numba", "actspot.sources.cameras"} & set(done.stderr.split())

@@ -1,15 +1,20 @@
-"""Telling whether a file has changed."""
+"""Telling whether a file has changed, or a folder that is one recording."""
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+
+from actspot.sources.registry import recording_files
 
 _BLOCKS, _BLOCK_BYTES = 8, 8192
 
 
 def checksum(path: Path) -> str:
     """Of all its bytes. Empty for what is not a readable file."""
+    if files := recording_files(path):
+        return _combined(files, map(checksum, files))
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -19,6 +24,8 @@ def checksum(path: Path) -> str:
 
 def sampled_checksum(path: Path) -> str:
     """Of its size and a few blocks, so it is as quick for any size. Empty for what is not a readable file."""
+    if files := recording_files(path):
+        return _combined(files, map(sampled_checksum, files[:: len(files) // _BLOCKS + 1]))
     with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
@@ -33,7 +40,13 @@ def sampled_checksum(path: Path) -> str:
 
 def change_stamp(path: Path) -> str:
     """What writing to a file changes, and so does copying it. Programs can set its time, but not its ctime."""
+    if files := recording_files(path):
+        return _combined(files, map(change_stamp, files))
     with suppress(OSError):
         status = path.stat()
         return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
     return ""
+
+
+def _combined(files: list[Path], checksums: Iterable[str]) -> str:
+    return hashlib.sha256(ascii([*(file.name for file in files), *checksums]).encode()).hexdigest()

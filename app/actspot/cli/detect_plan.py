@@ -25,7 +25,7 @@ from actspot.core.safe_files import (
 from actspot.events.files import SINGLE_SOURCE_FORMATS, format_of
 from actspot.events.tables import table_format_of
 from actspot.model.file import load_model
-from actspot.sources.registry import RECORDING_SUFFIXES, is_camera
+from actspot.sources.registry import RECORDING_SUFFIXES, display_name, is_camera
 from actspot.triggers.dispatch import TriggerSettings
 
 
@@ -51,11 +51,12 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
     targets = {name: (getattr(args, name), output.suffix) for name, output in FRAME_OUTPUTS.items()}
     targets["output"] = (None if args.output in ("-", "/dev/stdout") else args.output, f".{args.format or 'jsonl'}")
     targets = {option: (target, suffix) for option, (target, suffix) in targets.items() if target}
+    specs = {display_name(spec): spec for spec in args.sources}  # only the job that opens a camera has its password
     names = find_recordings(
-        expand_wildcards(args.sources),
+        expand_wildcards(list(map(display_name, args.sources))),
         lambda source, name: is_owner(source, [Path(target, f"{name}{suffix}") for target, suffix in targets.values()]),
     )
-    batch = bool(args.cluster) or list(names) != args.sources[:1]
+    batch = bool(args.cluster) or list(names) != list(specs)[:1]
     live = any(map(is_camera, names))
     if batch and live:
         raise ActspotError("A camera never ends, so it cannot be part of a batch. Give it as the only source.")
@@ -86,7 +87,7 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
     jobs = [
         DetectionJob(
             name=name,
-            source=str(Path(name).absolute()) if batch and Path(name).exists() else name,
+            source=str(Path(name).absolute()) if batch and Path(name).exists() else specs.get(name, name),
             source_options=source_options_from(args),
             options=replace(options, model=_absolute(options.model), pose_model=_absolute(options.pose_model)),
             outputs={option: paths[name].absolute() if batch else paths[name] for option, paths in frame_files.items()},

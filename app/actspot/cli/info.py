@@ -42,7 +42,7 @@ def _describe_source(name: str, exact: bool) -> dict[str, object]:
     if info.has_keypoints:
         streams = {"keypoints": streams["color"]}
     duration = None if info.duration is None else round(info.duration, 3)
-    facts: dict[str, object] = {"source": name, "kind": info.kind, "duration": duration}
+    facts: dict[str, object] = {"source": info.name, "kind": info.kind, "duration": duration}
     if exact:
         return {**facts, "streams": {kind: {key: getattr(s, key) for key in _JSON_KEYS} for kind, s in streams.items()}}
     facts["duration"] = "live" if duration is None else f"{duration} s"

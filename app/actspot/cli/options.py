@@ -16,7 +16,9 @@ def add_source_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("picture").add_argument
     add("--mirrored", action="store_true", help="the source shows a mirror image, as selfie videos do")
     add("--rotate", type=int, choices=(0, 90, 180, 270), default=0, help="turn the picture clockwise")
-    add("--fps", type=float, metavar="RATE", help="frames a second of a recording that has no times, such as .h264")
+    add("--fps", type=float, metavar="RATE", help="frames a second of a recording with no times, such as pictures")
+    add("--depth-scale", type=float, metavar="N", help="units in a metre, of 16-bit depth pictures (default 1000)")
+    add("--fov", type=float, metavar="DEGREES", help="the width of the view, of 16-bit depth pictures (default 58.5)")
     add("--speed", type=float, metavar="FACTOR", help="of a slow-motion recording: 0.25 if it is four times too slow")
 
 

@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         _time_limit(args.seconds + 1 if source.info.live else inf, stop),  # even if the camera is unplugged by then
         Recorder(args.output, source.info, args.overwrite) as recorder,
     ):
-        log.info("Recording %s to %s. Ctrl-C stops.", args.source, args.output)
+        log.info("Recording %s to %s. Ctrl-C stops.", source.info.name, args.output)
         with tqdm(bar_format="{desc}", disable=None, leave=False, file=sys.stderr) as status:
             shown = -inf
             for frame in source.frames_until(stop):
@@ -60,7 +60,7 @@ def run(args: argparse.Namespace) -> int:
         log.error("Interrupted after %.1f s of %s.", recorder.seconds, source.info.name)
         return INTERRUPTED
     if not recorder.frames:
-        raise ActspotError(f"No whole picture came from {args.source}, so nothing was recorded.")
+        raise ActspotError(f"No whole picture came from {source.info.name}, so nothing was recorded.")
     missing = f"; {recorder.dropped} frames were dropped" if recorder.dropped else ""
     log.info("Recorded %d frames, %.1f s, to %s%s.", recorder.frames, recorder.seconds, args.output, missing)
     return 0

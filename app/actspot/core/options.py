@@ -31,12 +31,18 @@ class SourceOptions(_Options):
 
     mirrored: bool = False  # the source shows a mirror image, which is flipped back after any rotation
     rotate: int = 0  # degrees clockwise
-    fps: float | None = None  # of a recording whose frames carry no times, such as a bare .h264
+    fps: float | None = None  # of a recording whose frames carry no times, such as pictures or a bare .h264
+    depth_scale: float | None = None  # units in a metre, of depth that is stored as plain 16-bit pictures
+    fov: float | None = None  # degrees across such depth pictures, as they are stored
     speed: float = 1.0  # at which a recording shows its scene: 0.25 is four times slower than life
 
     def __post_init__(self) -> None:
         if self.fps is not None and not 0.01 <= self.fps <= 1000:
             raise ActspotError(f"fps must be from 0.01 to 1000, not {self.fps}.")
+        if self.depth_scale is not None and not 10 <= self.depth_scale <= 100_000:
+            raise ActspotError(f"depth_scale is the units in a metre, such as 1000 for mm, not {self.depth_scale}.")
+        if self.fov is not None and not 10 <= self.fov <= 170:
+            raise ActspotError(f"fov must be from 10 to 170 degrees, not {self.fov}.")
         if not 0.01 <= self.speed <= 10:
             raise ActspotError(f"speed must be from 0.01 to 10, such as 0.25 for slow motion, not {self.speed}.")
 

@@ -69,6 +69,9 @@ class CommandBindings:
     def _wire_sources(self) -> None:
         commands, workspace, dialog_actions = self._commands, self._workspace, self._dialog_actions
         self.connect(commands.open, dialog_actions.browse)
+        self.connect(commands.open_pictures, dialog_actions.browse_pictures)
+        self.connect(commands.open_network, dialog_actions.open_network_camera)
+        self.connect(commands.rehearse, dialog_actions.rehearse, lambda: workspace.file)
         self.connect(commands.demo, partial(dialog_actions.open, "demo"))
         self.connect(commands.close, dialog_actions.close, lambda: not workspace.idle)
         self.connect(commands.record, self._toggle_recording, lambda: workspace.camera and not workspace.camera.stopped)

@@ -19,10 +19,11 @@ from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.dialogs import Role, ask, choose_some, file_to_open, file_to_save, folder_to_use, temporary
 from actspot.desktop.widgets.event_dialog import EventDialog
+from actspot.desktop.widgets.network_dialog import NetworkCameraDialog
 from actspot.desktop.widgets.triggers_dialog import SWITCH_ON, TriggersDialog
 from actspot.events.files import READABLE_SUFFIXES, with_person_numbers
 from actspot.events.labels import Labels, check_times
-from actspot.sources.registry import RECORDING_SUFFIXES
+from actspot.sources.registry import LOOP, RECORDING_SUFFIXES
 from actspot.triggers.dispatch import TriggerSettings
 
 NEW_EVENT_SECONDS = 1.5
@@ -63,6 +64,21 @@ class DialogActions:
             self._window, "Open a recording", self._folder(), "Recordings", sorted(RECORDING_SUFFIXES)
         ):
             self.open(path)
+
+    def browse_pictures(self) -> None:
+        if folder := folder_to_use(self._window, "Open a folder of numbered pictures", self._folder()):
+            self.open(folder)
+
+    def open_network_camera(self) -> None:
+        with temporary(NetworkCameraDialog(self._window)) as dialog:
+            spec = dialog.spec() if dialog.exec() else ""
+        if spec:
+            self.open(spec)
+
+    def rehearse(self) -> None:
+        if file := self._workspace.file:
+            options = replace(file.request.options, speed=1.0)
+            self.before_leaving(partial(self._open, SourceRequest(LOOP + file.request.spec, options)))
 
     def drop(self, path: Path) -> None:
         if path.suffix.lower() == ".actspot":

@@ -1,5 +1,6 @@
 """Opening and demuxing files through FFmpeg."""
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from actspot.sources.notices import DAMAGED, UNFINISHED, SourceNotices
 from actspot.sources.registry import FORMAT_HELP
 
 # Text that FFmpeg would draw as an image, or follow to other files.
-_TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
+TEXT_FORMATS = {"tty", "bin", "xbin", "adf", "idf", "concat", "hls", "dash"}
 # Not even while it is being told apart from a video may a playlist make FFmpeg reach the network.
 _OPTIONS = {"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)}
 _OPTIONS["correct_ts_overflow"] = "0"  # it takes a clock that starts again for one that wrapped, and adds 26 hours
@@ -27,11 +28,11 @@ def open_container(path: Path, name: str) -> InputContainer:
         container = av.open(f"file:{path.absolute()}", options=dict(_OPTIONS))
     except EOFError as error:
         raise no_frames(name) from error
-    except (FileNotFoundError, PermissionError) as error:
-        raise unreadable(name, error) from error
     except av.FFmpegError as error:
+        if not os.access(path, os.R_OK):  # FFmpeg gives the same errors for a playlist whose entries it may not open
+            raise unreadable(name, OSError(error.errno, error.strerror)) from error
         raise _not_a_recording(path, name) from error
-    if container.format.name in _TEXT_FORMATS:
+    if container.format.name in TEXT_FORMATS:
         container.close()
         raise _not_a_recording(path, name)
     return container

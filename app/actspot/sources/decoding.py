@@ -12,8 +12,12 @@ from actspot.core.records import Color, Depth
 from actspot.sources.limits import MAX_PIXELS
 
 
+def is_depth(image: av.VideoFrame) -> bool:
+    return image.format.name.startswith("gray16")
+
+
 def depth_of(image: av.VideoFrame) -> Depth | None:
-    return np.ascontiguousarray(image.to_ndarray(), np.uint16) if image.format.name.startswith("gray16") else None
+    return np.ascontiguousarray(image.to_ndarray(), np.uint16) if is_depth(image) else None
 
 
 class RgbConverter:
@@ -47,7 +51,9 @@ class ImageDecoder:
         full_range: bool = False,
     ) -> None:
         self._context = cast(VideoCodecContext, av.CodecContext.create(codec, "r"))
-        self._context.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        self._context.options = {"max_pixels": str(MAX_PIXELS)}
+        if codec != "tiff":  # which would then fail on any tag that FFmpeg does not know
+            self._context.options["err_detect"] = "explode"
         self._context.thread_count = 1  # more would hold images back
         self._context.width, self._context.height = width, height
         if pixels:
@@ -58,19 +64,20 @@ class ImageDecoder:
         self._lock = threading.Lock()
 
     def color(self, coded: "bytes | av.Packet[Any]") -> Color | None:
-        image = self._decode(coded)
+        image = self.decode(coded)
         return self._to_rgb(image) if image else None
 
     def depth(self, coded: "bytes | av.Packet[Any]") -> Depth | None:
-        image = self._decode(coded)
+        image = self.decode(coded)
         return depth_of(image) if image else None
 
-    def _decode(self, coded: "bytes | av.Packet[Any]") -> av.VideoFrame | None:
+    def decode(self, coded: "bytes | av.Packet[Any]") -> av.VideoFrame | None:
         if isinstance(coded, bytes):
             if not coded:
                 return None  # an empty packet would end the decoder
             packet: av.Packet[Any] = av.Packet(len(coded))  # allocated by FFmpeg, with the padding that it reads into
             packet.update(coded)
+            packet.is_keyframe = True  # or a PNG is taken as a change to the one before
         else:
             packet = coded
         try:

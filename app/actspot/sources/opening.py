@@ -12,7 +12,7 @@ from actspot.sources.cameras.device import sdk_failure
 from actspot.sources.cameras.live import LiveSource
 from actspot.sources.files import FileSource, unreadable
 from actspot.sources.orientation import Orientation, OrientedSource
-from actspot.sources.registry import DEMO, FORMATS, SOURCE_HELP, camera_kind
+from actspot.sources.registry import DEMO, FORMATS, SOURCE_HELP, FileFormat, camera_kind, display_name
 
 
 def open_source(spec: str | os.PathLike[str], options: SourceOptions = SourceOptions()) -> Source:
@@ -30,7 +30,7 @@ def open_source(spec: str | os.PathLike[str], options: SourceOptions = SourceOpt
 def check_source(spec: str, options: SourceOptions = SourceOptions()) -> None:
     """Refuse a SOURCE that can never open. A camera need not be plugged in, nor its SDK installed."""
     if kind := camera_kind(spec):
-        kind.load()(spec)
+        kind.load().create(spec, options)
     else:
         _open(spec, options).close()
 
@@ -39,21 +39,28 @@ def open_file(name: str, options: SourceOptions = SourceOptions()) -> FileSource
     """Open a recording by what it holds, whatever its suffix."""
     path = Path(name)
     try:
-        status = path.stat()
-        if stat.S_ISDIR(status.st_mode):
-            raise ActspotError(f"{name or '.'} is a folder: choose a recording in it.")
-        if not stat.S_ISREG(status.st_mode):
-            raise ActspotError(f"{name} is a device or a pipe, not a recording: for a camera, use webcam:N.")
-        if not status.st_size:
-            raise ActspotError(f"{name} is empty: it is not a recording, or nothing was ever written to it.")
-        with path.open("rb") as file:
-            head = file.read(64)
-        readers = (file_format.load() for file_format in FORMATS if head.startswith(file_format.magic))
-        return next(source for reader in readers if (source := reader.open(path, name, options)))
+        for file_format in _possible_formats(path, name):
+            if source := file_format.load().open(path, name, options):
+                return source
     except FileNotFoundError as error:
         raise ActspotError(f"{name} does not exist: give a recording, {SOURCE_HELP}.") from error
     except OSError as error:
         raise unreadable(name, error) from error
+    raise ActspotError(f"{name or '.'} is a folder, and not one of numbered pictures: choose a recording in it.")
+
+
+def _possible_formats(path: Path, name: str) -> list[FileFormat]:
+    """For a file, the last is video, which explains what it cannot read."""
+    status = path.stat()
+    if stat.S_ISDIR(status.st_mode):
+        return [file_format for file_format in FORMATS if file_format.files_in and name]
+    if not stat.S_ISREG(status.st_mode):
+        raise ActspotError(f"{name} is a device or a pipe, not a recording: for a camera, use webcam:N.")
+    if not status.st_size:
+        raise ActspotError(f"{name} is empty: it is not a recording, or nothing was ever written to it.")
+    with path.open("rb") as file:
+        head = file.read(64)
+    return [file_format for file_format in FORMATS if not file_format.files_in and head.startswith(file_format.magic)]
 
 
 def _open(name: str, options: SourceOptions) -> Source:
@@ -63,9 +70,9 @@ def _open(name: str, options: SourceOptions) -> Source:
         return DemoSource()
     if kind := camera_kind(name):
         try:
-            return LiveSource(kind.load()(name))
+            return LiveSource(kind.load().create(name, options))
         except ActspotError:
             raise
         except Exception as error:  # SDKs raise anything, even on import
-            raise ActspotError(f"{name}: {sdk_failure(error)}") from error
+            raise ActspotError(f"{display_name(name)}: {sdk_failure(error)}") from error
     return open_file(name, options)

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 from actspot.core.records import Frame
@@ -25,7 +25,7 @@ class PacedSource(Source):
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         return self.frames_until(threading.Event())
 
-    def frames_until(self, stop: threading.Event) -> Iterator[Frame]:
+    def frames_until(self, stop: threading.Event) -> Generator[Frame, None, None]:
         began, lap, given, latest = None, 0.0, 0.0, 0.0
         while True:
             elapsed = None

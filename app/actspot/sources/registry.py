@@ -6,16 +6,20 @@ Entries name their code and do not import it, so that `--help` is quick and one 
 
 import os
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, cast
 
+from actspot.sources import urls
+from actspot.sources.pictures.series import picture_files
+
 if TYPE_CHECKING:
     from actspot.sources.cameras.device import Device
     from actspot.sources.files import FileSource
 
-DEMO = "demo"
+DEMO, LOOP = "demo", "loop:"
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,7 @@ class FileFormat:
     reader: str  # "module:Class"
     suffixes: tuple[str, ...]
     magic: bytes = b""  # what each such file begins with
+    files_in: Callable[[Path], list[Path]] | None = None  # for a format that is a folder: the files that make it up
 
     def load(self) -> "type[FileSource]":
         return cast("type[FileSource]", resolve_name(self.reader))
@@ -54,6 +59,13 @@ CAMERAS = (  # in order of preference
         usb_ids=("045e:097c", "045e:097d", "2bc5:0669", "2bc5:066b"),  # Azure Kinect; Femto Mega and Bolt
     ),
     CameraKind(
+        "realsense[:N]",
+        "realsense([:,]|$)",
+        "RealSense",
+        "actspot.sources.cameras.realsense:RealSense",
+        usb_ids=("8086:0aa5", "8086:0ad", "8086:0b07", "8086:0b3a", "8086:0b48", "8086:0b5", "8086:0b64"),
+    ),
+    CameraKind(
         "openni[:URI]",
         "openni([:,]|$)",
         "OpenNI",
@@ -61,6 +73,8 @@ CAMERAS = (  # in order of preference
         usb_ids=("2bc5:04", "1d27:"),  # Astra; PrimeSense and Xtion
     ),
     CameraKind("webcam[:N]", "webcam([:,]|$)", "Webcam", "actspot.sources.cameras.webcam:Webcam"),
+    CameraKind("rtsp://HOST/PATH, http://HOST/PATH", urls.SCHEME, "", "actspot.sources.cameras.network:NetworkCamera"),
+    CameraKind(f"{LOOP}RECORDING", LOOP, "", "actspot.sources.cameras.looped:LoopedRecording"),
 )
 
 _VIDEO_SUFFIXES = """.mp4 .m4v .mov .avi .webm .wmv .asf .flv .f4v .mpg .mpeg .m2v .vob .mts .m2ts .ts .3gp .3g2
@@ -69,6 +83,9 @@ FORMATS = (  # the first whose reader accepts a file reads it
     FileFormat("Azure Kinect .mkv", "actspot.sources.mkv.reader:MkvSource", (".mkv",), b"\x1a\x45\xdf\xa3"),
     FileFormat("OpenNI .oni", "actspot.sources.oni.reader:OniSource", (".oni",), b"NI10"),
     FileFormat("keypoints in .npz", "actspot.sources.keypoints.reader:KeypointSource", (".npz",), b"PK\x03\x04"),
+    FileFormat("RealSense .db3", "actspot.sources.realsense.reader:RealSenseSource", (".db3",), b"SQLite format 3"),
+    FileFormat("RealSense .bag", "actspot.sources.realsense.reader:RealSenseSource", (".bag",), b"#ROSBAG"),
+    FileFormat("numbered pictures", "actspot.sources.pictures.reader:PictureFolderSource", (), files_in=picture_files),
     FileFormat("ordinary video", "actspot.sources.video.reader:VideoSource", tuple(_VIDEO_SUFFIXES.split())),
 )
 
@@ -90,6 +107,21 @@ def is_camera(spec: str | os.PathLike[str]) -> bool:
     return camera_kind(spec) is not None
 
 
+def display_name(spec: str) -> str:
+    """A SOURCE as it may be shown and stored: never with a password."""
+    url = re.match(f"({LOOP})?({urls.SCHEME}.*)", spec, re.DOTALL)
+    return (url[1] or "") + urls.without_secrets(url[2]) if url else spec
+
+
+def recording_files(folder: Path) -> list[Path]:
+    """The files that make up a folder which is one recording."""
+    return [path for file_format in FORMATS if file_format.files_in for path in file_format.files_in(folder)]
+
+
 def is_recording(path: Path) -> bool:
     """Whether an entry of a folder is meant as a recording. It is not opened, and may yet fail to play."""
-    return path.suffix.lower() in RECORDING_SUFFIXES and not path.is_dir()
+    if not os.path.isdir(path):  # noqa: PTH112 - never raises
+        return path.suffix.lower() in RECORDING_SUFFIXES
+    return bool(recording_files(path)) and not any(
+        file.suffix.lower() in RECORDING_SUFFIXES for file in path.rglob("*")
+    )

@@ -4,9 +4,12 @@ from pathlib import PurePath
 
 from actspot.core.text import one_line
 from actspot.sources.base import SourceInfo
+from actspot.sources.registry import display_name, is_camera
 
 
 def source_title(spec: str) -> str:
+    if is_camera(spec) and "://" in spec:
+        return one_line(display_name(spec))
     return "Demo" if spec == "demo" else one_line(PurePath(spec).name or spec)
 
 

@@ -21,6 +21,8 @@ class Commands:
         self._icons: dict[QAction, str] = {}
         new = self._action
         self.open = new("&Open a recording…", Key.Open)
+        self.open_pictures, self.open_network = new("Open a folder of &pictures…"), new("Open a net&work camera…")
+        self.rehearse = new("&Loop this recording as a camera")
         self.demo = new("Play the &demo")
         self.close = new("&Close", "Ctrl+W", image="home")
         self.record = new("&Record", "Ctrl+R", image="record")
@@ -77,7 +79,8 @@ class Commands:
         self.export_menu.menuAction().setIconVisibleInMenu(False)
 
     def fill(self, bar: QMenuBar) -> None:
-        opening = self.open, self.cameras_menu, self.recent_menu, self.demo, self.close
+        cameras = self.cameras_menu, self.open_network, self.rehearse
+        opening = self.open, self.open_pictures, self.recent_menu, None, *cameras, self.demo, self.close
         keeping = self.record, self.recordings_folder, None, self.import_events, self.export_menu
         moving = self.step_back, self.step, self.skip_back, self.skip, self.previous_event, self.next_event
         showing = self.mirror_cameras, None, self.zoom_in, self.zoom_out, None, self.side_panel, self.full_screen

@@ -17,7 +17,7 @@ from actspot.kiosk.engine.contrast import LEGIBLE, contrast, parse_color
 from actspot.kiosk.engine.toml_file import TomlTable, error_prefix, read_toml, suggestion, with_defaults
 from actspot.model.file import load_model
 from actspot.sources.opening import check_source
-from actspot.sources.registry import is_camera
+from actspot.sources.registry import LOOP, is_camera
 from actspot.triggers.dispatch import TriggerSettings, parse_addresses
 
 _ROTATIONS = (0, 90, 180, 270)
@@ -76,7 +76,7 @@ def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
     }
     return KioskConfig(
         source=source,
-        source_options=SourceOptions.from_mapping(table),
+        source_options=SourceOptions.from_mapping({key: value or None for key, value in table.items()}),
         enabled=enabled,
         privacy=table["privacy"],
         recognition=replace(_recognition(table["recognition"], enabled), model=model_path, pose_model=pose_model),
@@ -96,6 +96,7 @@ def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
 
 
 def _source(spec: str, folder: Path) -> str:
+    spec = spec.removeprefix(LOOP)  # the kiosk loops every recording, and keeps its people out of the counts
     if spec in ("", "demo"):
         return spec
     if is_camera(spec):  # a misspelt option would else look like a camera that never comes

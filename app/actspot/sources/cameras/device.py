@@ -4,8 +4,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Self
 
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.core.records import Frame
 from actspot.core.text import one_line
 from actspot.sources.base import SourceInfo
@@ -36,6 +38,17 @@ class NumberOption:
         return " or ".join((*self.words, f"from {self.lowest:g} to {self.highest:g} {self.unit}"))
 
 
+@dataclass(frozen=True)
+class Timeouts:
+    """How long a camera is waited for, in seconds."""
+
+    opening: float = 15.0  # until the first frame; some drivers would take minutes
+    first_frame: float = 5.0  # once the camera has started
+    silence: float = 2.0  # between frames, after which the camera counts as unplugged
+    retry: float = 0.5
+    closing: float = 3.0  # after which a driver that hangs is left behind
+
+
 class Device(ABC):
     """One camera, through every unplugging.
 
@@ -43,10 +56,16 @@ class Device(ABC):
     `connect`, `read` and `disconnect`. A fault of the camera is an ActspotError.
     """
 
+    timeouts = Timeouts()
     silence_remedy = "close other programs that use it, check its privacy switch, or try another USB port"
 
     def __init__(self, spec: str) -> None:
-        self.name = spec  # for messages and events
+        self.name = spec  # for messages and events, so never with a password
+
+    @classmethod
+    def create(cls, spec: str, options: SourceOptions) -> Self:
+        """For the few that need more than their SOURCE."""
+        return cls(spec)
 
     @staticmethod
     def find() -> list[CameraInfo]:

@@ -42,7 +42,8 @@ def camera_diagnostics() -> Iterator[Diagnostic]:
 
 
 def _udev_remedy(vendor: str) -> str:
-    product = ' ATTR{idProduct}=="097[a-e]",' if vendor == "045e" else ""  # Microsoft also makes keyboards
+    products = {"045e": "097[a-e]", "8086": "0[ab]??"}.get(vendor)  # Microsoft and Intel make much else
+    product = f' ATTR{{idProduct}}=="{products}",' if products else ""
     rule = f'SUBSYSTEM=="usb", ATTR{{idVendor}}=="{vendor}",{product} MODE="0660", GROUP="video", TAG+="uaccess"'
     command = f"echo '{rule}' | sudo tee -a /etc/udev/rules.d/70-actspot.rules && sudo udevadm control --reload"
     return f"You may not use the camera's USB device: run `{command}`, and plug it in again."

@@ -7,12 +7,12 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Frame
 from actspot.sources.base import Source, SourceInfo
-from actspot.sources.cameras.device import Device
+from actspot.sources.cameras.device import Device, Timeouts
 from actspot.sources.conform import conform
 from actspot.sources.notices import SourceNotices
 
@@ -22,24 +22,13 @@ POLL = 0.05
 log = logging.getLogger("actspot")
 
 
-@dataclass(frozen=True)
-class Timeouts:
-    """How long a camera is waited for, in seconds."""
-
-    opening: float = 15.0  # until the first frame; some drivers would take minutes
-    first_frame: float = 5.0  # once the camera has started
-    silence: float = 2.0  # between frames, after which the camera counts as unplugged
-    retry: float = 0.5
-    closing: float = 3.0  # after which a driver that hangs is left behind
-
-
 class LiveSource(Source):
     """Frames from a `Device`, for as long as the source is open."""
 
     def __init__(self, device: Device, timeouts: Timeouts | None = None) -> None:
         """Returns once the first frame has come."""
         device.request_access()
-        self._reader = reader = _DeviceReader(device, timeouts or Timeouts())
+        self._reader = reader = _DeviceReader(device, timeouts or device.timeouts)
         self._origin: float | None = None
         self._notices = SourceNotices(device.name)
         weakref.finalize(self, reader.closing.set)  # a forgotten source must not leave the camera on

@@ -20,27 +20,29 @@ from actspot.core.options import SourceOptions
 from actspot.core.records import Color, Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.containers import decode, open_container, packets
-from actspot.sources.decoding import RgbConverter
+from actspot.sources.decoding import RgbConverter, depth_of, is_depth
 from actspot.sources.files import FileSource, no_frames
 from actspot.sources.limits import MAX_PIXELS, check_size
 from actspot.sources.mkv.clusters import is_finished
 from actspot.sources.notices import UNFINISHED
 from actspot.sources.orientation import Orientation
+from actspot.sources.raw_depth import depth_geometry, to_millimetres
 from actspot.sources.timing import usable_rate, with_repaired_times
 from actspot.sources.video.clock import RepairedClock, SeekPoint, may_be_reset, repair_clock
 from actspot.sources.video.webm import is_whole_stream
 
 
 class VideoSource(FileSource):
-    """A video file that FFmpeg can decode."""
+    """A video file that FFmpeg can decode. One of 16-bit grey pictures is depth."""
 
     @classmethod
     def open(cls, path: Path, name: str, options: SourceOptions) -> FileSource:
         with open_container(path, name) as container:
-            return cls(path, name, container, options.fps)
+            return cls(path, name, container, options)
 
-    def __init__(self, path: Path, name: str, container: InputContainer, fps: float | None = None) -> None:
+    def __init__(self, path: Path, name: str, container: InputContainer, options: SourceOptions) -> None:
         super().__init__(path, name)
+        fps = options.fps
         stream = self._choose_stream(container)
         self._index = stream.index
         first = next(self._images(container, stream), None)
@@ -62,14 +64,19 @@ class VideoSource(FileSource):
         self._stretch = float(stream.sample_aspect_ratio or 1)
         self._to_rgb = RgbConverter()
         width = self._width_of(first)
-        check_size(name, "color", width, first.height)
-        color = self._orientation.stream(StreamInfo(width, first.height, self._fps))
+        self._kind = "depth" if is_depth(first) else "color"
+        check_size(name, self._kind, width, first.height)
+        if self._kind == "depth":
+            width = first.width
+            self._depth_scale, self._intrinsics = depth_geometry(width, first.height, options, self._notices)
+        images = self._orientation.stream(StreamInfo(width, first.height, self._fps))
         self._repaired = self._repair_clock() if self._stamped and may_be_reset(container, stream) else None
-        self.info = SourceInfo(name, "video", False, self._duration(container, stream), None, color)
+        streams = (images, None) if self._kind == "depth" else (None, images)
+        self.info = SourceInfo(name, "video", False, self._duration(container, stream), *streams)
 
     def count_frames(self) -> dict[str, int]:
         with open_container(self._path, self._name) as container:
-            return {"color": sum(not packet.is_discard for packet in self._packets(container))}
+            return {self._kind: sum(not packet.is_discard for packet in self._packets(container))}
 
     def _repair_clock(self) -> RepairedClock | None:
         with open_container(self._path, self._name) as container:
@@ -110,7 +117,7 @@ class VideoSource(FileSource):
                 time = self._origin if time is None else time + period
             else:
                 time = image.pts * tick
-            yield Frame(time, load_color=partial(self._color, image))
+            yield self._frame(time, image)
         stated = stream.duration if self._stamped and not self._repaired else None
         if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
             self._notices.warn(UNFINISHED)
@@ -128,6 +135,12 @@ class VideoSource(FileSource):
                 yield packet
             else:
                 self._notices.warn(UNFINISHED)
+
+    def _frame(self, time: float, image: av.VideoFrame) -> Frame:
+        if self._kind == "color":
+            return Frame(time, load_color=partial(self._color, image))
+        frame = Frame(time, lambda: to_millimetres(depth_of(image), self._depth_scale), intrinsics=self._intrinsics)
+        return self._orientation.frame(frame)
 
     def _color(self, image: av.VideoFrame) -> Color | None:
         return self._orientation.image(self._to_rgb(image, self._width_of(image)))
