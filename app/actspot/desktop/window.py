@@ -29,6 +29,7 @@ from actspot.events.frame_file import FrameFile
 from actspot.sources.base import SourceInfo
 
 if TYPE_CHECKING:
+    from actspot.desktop.installation.panel import InstallationPanel
     from actspot.desktop.teaching.panel import TeachPanel
 
 CAMERA_SEARCH = 2.0  # seconds between searches, while the start view is showing
@@ -50,6 +51,7 @@ class MainWindow(QMainWindow):
         self._wake_pending = self._may_close = False
         self._theme = ""
         self.teaching: TeachPanel | None = None
+        self.installation: InstallationPanel | None = None
         self._searched = -CAMERA_SEARCH
         self._woken.connect(self._show_frame, Qt.ConnectionType.QueuedConnection)
         self.workspace = workspace = Workspace(self._wake, _open_video, launch, preferences, source_access)
@@ -118,6 +120,8 @@ class MainWindow(QMainWindow):
             self.dialog_actions.before_leaving(lambda: QTimer.singleShot(0, self, self._close_regardless))
             return
         self._timer.stop()
+        if self.installation:
+            self.installation.close()
         self.workspace.change(window=bytes(self.saveGeometry().toBase64().data()).decode())
         self.workspace.close()
 
@@ -140,6 +144,7 @@ class MainWindow(QMainWindow):
         )
         connect(commands.quit, self.close)
         connect(commands.teach, self._teach, lambda: workspace.model)
+        connect(commands.installation, self._set_up_installation, lambda: workspace.model)
         connect(commands.zoom_in, partial(timeline.zoom, 2), lambda: workspace.file)
         connect(commands.zoom_out, partial(timeline.zoom, 0.5), lambda: workspace.file)
         connect(commands.full_screen, self._toggle_full_screen, checked=self.isFullScreen)
@@ -185,6 +190,15 @@ class MainWindow(QMainWindow):
         if self.teaching:
             self.teaching.deleteLater()
             self.teaching = None
+
+    def _set_up_installation(self) -> None:
+        from actspot.desktop.installation.panel import InstallationPanel  # not at start-up, since it imports numba
+
+        if not self.installation:
+            view, set_up_triggers = self.player.video_view, self.commands.triggers.trigger
+            self.installation = InstallationPanel(self, self.workspace, view, set_up_triggers)
+            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.installation)
+        self.installation.show()
 
     def _title(self) -> str:
         session, opener = self.workspace.session, self.workspace.opener

@@ -51,6 +51,14 @@ class Viewport:
         rect = self.rect
         return QPointF(rect.left() + (1 - x if self.mirror else x) * rect.width(), rect.top() + y * rect.height())
 
+    def box(self, area: QRectF) -> Box:
+        """The part of the image that lies under `area`."""
+        area, rect = area.normalized(), self.rect
+        xs = ((x - rect.left()) / rect.width() for x in (area.left(), area.right()))
+        left, right = sorted(1 - x if self.mirror else x for x in xs)
+        top, bottom = ((y - rect.top()) / rect.height() for y in (area.top(), area.bottom()))
+        return Box(*(min(max(edge, 0.0), 1.0) for edge in (left, top, right, bottom)))
+
     def area(self, box: Box) -> QRectF:
         return QRectF(self.point(box.left, box.top), self.point(box.right, box.bottom)).normalized()
 

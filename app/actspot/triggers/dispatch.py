@@ -4,14 +4,14 @@ import logging
 import queue
 import re
 import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Protocol, Self
 
 from actspot.core.errors import ActspotError
-from actspot.core.records import FrameResult, Message
+from actspot.core.records import Frame, FrameResult, Message, Person
 from actspot.triggers.keys import KeyPresser, parse_chord
 from actspot.triggers.packets import GameState, Heartbeat, Packet
 from actspot.triggers.sequencer import MessageSequencer
@@ -76,10 +76,17 @@ class Receiver(Protocol):
 class Triggers:
     """Sends results to all the receivers that the settings ask for. No method but `close` waits; any thread may call.
 
-    Give successive ones the same `sequencer`, so that ids go on.
+    Give successive ones the same `sequencer`, so that ids go on. `on_message` is told of each message that is sent.
     """
 
-    def __init__(self, settings: TriggerSettings, sequencer: MessageSequencer | None = None) -> None:
+    def __init__(
+        self,
+        settings: TriggerSettings,
+        sequencer: MessageSequencer | None = None,
+        on_message: Callable[[Message], object] = lambda _: None,
+    ) -> None:
+        self._on_message = on_message
+        self._in_view: tuple[Person, ...] = ()
         self._stream = BodyStream() if settings.stream else None
         self._time, self._live = 0.0, False
         self._game: GameState | None = None
@@ -114,8 +121,18 @@ class Triggers:
         """`actions` are the names of people's scores. `run` stands for whatever numbered the result's people."""
         with self._lock:
             if self._senders:
-                self._live = True
+                self._live, self._in_view = True, result.people
                 self._send_result(self._sequencer.push(result, run), actions)
+
+    def inject(self, messages: Sequence[Message], actions: Sequence[str] = ()) -> None:
+        """Send made-up messages now, as part of the present run, which must not use their ids."""
+        with self._lock:
+            if self._senders:
+                now = self._time
+                events = (m.event and replace(m.event, start=now, end=now, detected_at=now) for m in messages)
+                timed = tuple(replace(m, time=now, event=event) for m, event in zip(messages, events, strict=True))
+                result = FrameResult(Frame(now), self._in_view, timed, False)
+                self._send_result(self._sequencer.push(result, self._sequencer.run), actions)
 
     def publish_game(self, game: GameState) -> None:
         """It is sent if it has changed. Its players are numbered as in the last result."""
@@ -156,6 +173,7 @@ class Triggers:
         self._time = result.frame.time
         for message in result.messages:
             self._send(message)
+            self._on_message(message)
         if self._stream and (measurement := self._stream.measure(result, actions)):
             self._send(measurement)
 

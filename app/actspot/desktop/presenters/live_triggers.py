@@ -1,9 +1,10 @@
 """Switching triggers on and off while the app runs."""
 
-from collections.abc import Sequence
+from collections import deque
+from collections.abc import Callable, Sequence
 from functools import partial
 
-from actspot.core.records import FrameResult
+from actspot.core.records import FrameResult, Message
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.triggers.dispatch import Triggers, TriggerSettings
 from actspot.triggers.keys import prepare_keyboard
@@ -15,6 +16,10 @@ class LiveTriggers:
 
     def __init__(self, tasks: BackgroundTasks, failed: Failed) -> None:
         self.settings = TriggerSettings()  # those in force
+        self.sent: deque[tuple[TriggerSettings, Message]] = deque(maxlen=100)  # for whoever wants to show them
+        self.tap: Callable[[FrameResult, object], None] | None = (
+            None  # gets what `publish` does, even with triggers off
+        )
         self._tasks, self._failed = tasks, failed
         self._triggers: Triggers | None = None
         self._sequencer = MessageSequencer()
@@ -35,6 +40,12 @@ class LiveTriggers:
         """From any thread."""
         if triggers := self._triggers:
             triggers.publish(result, actions, run)
+        if tap := self.tap:
+            tap(result, run)
+
+    def inject(self, actions: Sequence[str], *messages: Message) -> None:
+        if triggers := self._triggers:
+            triggers.inject(messages, actions)
 
     def interrupt(self, run: object) -> None:
         """From any thread: end all that `run` began."""
@@ -50,7 +61,7 @@ class LiveTriggers:
     def _open(self, settings: TriggerSettings) -> None:
         self.close()  # first, since the new feed may want the same port
         if settings.enabled:
-            self._triggers = Triggers(settings, self._sequencer)
+            self._triggers = Triggers(settings, self._sequencer, lambda message: self.sent.append((settings, message)))
 
     def _fail(self, settings: TriggerSettings, reason: str) -> None:
         if settings is self.settings:

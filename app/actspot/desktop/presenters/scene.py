@@ -46,7 +46,7 @@ class Scene:
     def _look(self) -> tuple[object, ...]:
         people = [(person.id, person.box, person.action, person.confidence, person.attended) for person in self.people]
         messages = self.advice, self.busy, self.recording, self.cue
-        return self.images, self.streams, self.captured_at, self.mirror, people, messages
+        return self.images, self.streams, self.captured_at, self.mirror, self.zone, people, messages
 
 
 def waiting_for(session: Session, people_known: bool) -> str | None:

@@ -11,6 +11,7 @@ from typing import Any
 from actspot.core.actions import Action
 from actspot.core.compiling import COMPILING, compiling
 from actspot.core.options import PipelineOptions
+from actspot.core.records import Box
 from actspot.desktop.presenters.advice import AdviceFilter, advice_for
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
 from actspot.desktop.presenters.camera_session import CameraSession
@@ -61,6 +62,7 @@ class Workspace:
         self._warnings = NoticeLogHandler(lambda text: self.tasks.post(partial(self.notices.info, text)))
         log.addHandler(self._warnings)
         self._launch = launch or LaunchOptions()
+        self.options = self._launch.options  # what is not among the preferences, such as the zone
         self._file = PreferencesFile(preferences_path)
         self.preferences = replace(self._file.preferences, **self._launch.preferences)
         self.opener = SourceOpener(self.tasks, source_access or SourceAccess())
@@ -130,6 +132,10 @@ class Workspace:
                 self.file.player.loop = self.preferences.loop
             self._update_setup()
 
+    def set_zone(self, zone: Box | None) -> None:
+        self.options = replace(self.options, zone=zone)
+        self._update_setup()
+
     def switch_actions(self, names: list[str], on: bool) -> None:
         disabled = set(self.preferences.disabled)
         self.change(disabled=tuple(sorted(disabled.difference(names) if on else disabled.union(names))))
@@ -189,7 +195,7 @@ class Workspace:
             None if people is None else captured_at,
             self.actions,
             mirror=session.info.live and self.preferences.mirror_cameras,
-            zone=self._launch.options.zone,
+            zone=self.options.zone,
             advice=self._advice_filter.update(
                 None if people is None else advice_for(people, legs_matter), time.monotonic()
             ),
@@ -243,7 +249,7 @@ class Workspace:
     def _update_setup(self) -> None:
         if not self.model:
             return
-        options = self.preferences.applied_to(self._launch.options, self.actions)
+        options = self.preferences.applied_to(self.options, self.actions)
         if not self._setup or self._setup.model is not self.model or self._setup.options != options:
             self._setup = PipelineSetup(self.model, options)
             if self.session and self.session.recognition:

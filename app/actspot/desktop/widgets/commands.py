@@ -66,6 +66,7 @@ class Commands:
         self.rotate = new("&Turn the source clockwise")
         self.mirrored = new("The source is a mirror &image", checkable=True)
         self.triggers = new("&Live triggers…")
+        self.installation = new("Set up an i&nstallation…")
         self.shortcuts, self.about = new("&Keyboard shortcuts", "F1"), new("&About actspot")
 
         for choices in (self.speeds, self.views, self.themes):
@@ -90,7 +91,9 @@ class Commands:
             self._menu("&Edit", self.undo, self.redo, None, self.add_event, self.edit_event, self.delete_event),
             self._menu("&Play", self.play, None, *moving, self.to_start, self.to_end, None, self.speed_menu, self.loop),
             self._menu("&View", *self.views.values(), *showing, self._menu("&Theme", *self.themes.values())),
-            self._menu("&Recognition", *models, None, self.rotate, self.mirrored, None, self.triggers),
+            self._menu(
+                "&Recognition", *models, None, self.rotate, self.mirrored, None, self.triggers, self.installation
+            ),
             self._menu("&Help", self.shortcuts, self.about),
         ):
             bar.addMenu(menu)

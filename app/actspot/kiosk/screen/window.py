@@ -32,7 +32,7 @@ class KioskWindow(QWidget):
     def __init__(self, config: KioskConfig, windowed: bool = False) -> None:
         super().__init__()
         self.view = KioskView("starting")
-        self._config, self._windowed = config, windowed
+        self.config, self._windowed = config, windowed
         self._renderer: KioskRenderer | None = None
         self._audio = AudioOutput()
         self._sounds = SoundTrack(config, self._audio)
@@ -54,7 +54,7 @@ class KioskWindow(QWidget):
         if self._windowed:
             self.show()
             return
-        screens, number = QGuiApplication.screens(), self._config.screen.number
+        screens, number = QGuiApplication.screens(), self.config.screen.number
         if number > len(screens):
             log.warning("screen.number: there is no screen %d. Using the main one until there is.", number)
         screen = screens[number - 1] if 0 < number <= len(screens) else QGuiApplication.primaryScreen()
@@ -77,21 +77,21 @@ class KioskWindow(QWidget):
             self._renderer.close()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        rotation = 0 if self._windowed else self._config.screen.rotate
+        rotation = 0 if self._windowed else self.config.screen.rotate
         size = self.size().transposed() if rotation % 180 else self.size()
-        layout = KioskLayout.fitting(size.width(), size.height(), self._config.screen.orientation)
+        layout = KioskLayout.fitting(size.width(), size.height(), self.config.screen.orientation)
         slack = _RESIZE_SLACK if self._windowed else 0
         if not self._renderer or dist(self._renderer.layout.size, layout.size) > slack:
             if self._renderer:
                 self._renderer.close()
-            self._renderer = KioskRenderer(self._config, layout, self.font().family())
+            self._renderer = KioskRenderer(self.config, layout, self.font().family())
         before, self._painted_at = self._painted_at, time.monotonic()
         image = self._renderer.render(self.view, min(self._painted_at - before, _LONGEST_STEP))
         whole = self._renderer.layout.whole
         scale = min(size.width() / whole.width(), size.height() / whole.height())
         with painting(self) as painter:
             if whole.size() * scale != size.toSizeF():
-                painter.fillRect(self.rect(), QColor(self._config.colors["background"]))
+                painter.fillRect(self.rect(), QColor(self.config.colors["background"]))
             painter.translate(QRectF(self.rect()).center())
             painter.rotate(rotation)
             painter.scale(scale, scale)
