@@ -47,7 +47,7 @@ def test_an_event_is_added_by_typing(user, clip):
 def test_triggers_are_typed_and_a_mistake_keeps_the_dialog_open(user):
     seen = []
     with user.answering(
-        keys("nine", *[Key.Key_Tab] * 3, Key.Key_Right, "left", Key.Key_Down, "b", Key.Key_Return, Key.Key_Return),
+        keys("nine", *[Key.Key_Tab] * 4, Key.Key_Right, "left", Key.Key_Down, "b", Key.Key_Return, Key.Key_Return),
         lambda dialog: (seen.extend((dialog.problem.text(), dialog.settings().keys)), dialog.reject()),
     ):
         user.menu("Recognition", "Live triggers")

@@ -115,6 +115,13 @@ def test_paths_are_relative_to_the_file_and_the_command_line_source_wins(load, t
     assert (config.source, config.screen.logo) == ("webcam:3", tmp_path / "logo.png")
 
 
+@pytest.mark.parametrize("text", ["source = rtsp://me:secret@127.0.0.1/a", 'source = ["rtsp://me:secret@127.0.0.1/a"]'])
+def test_a_mistake_does_not_show_a_cameras_password(load, text):
+    with pytest.raises(ActspotError, match="source") as raised:
+        load(text)
+    assert "secret" not in str(raised.value)
+
+
 def test_names_are_filled_in_as_plain_text(load):
     config = load('[names]\nwave = "{score} \\\\1 <b>"')
     assert config.text_for("start", action=config.title("wave")) == "{score} \\1 <b> to play"

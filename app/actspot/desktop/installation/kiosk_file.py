@@ -59,7 +59,7 @@ def kiosk_text(settings: TomlTable, path: Path | None) -> str:
 def checked_config(text: str, path: Path | None) -> KioskConfig:
     """Its source is not opened, since the app may hold it."""
     with error_prefix(path.name if path else "kiosk.toml"):
-        return parse_config(text, _folder(path), source="demo")
+        return parse_config(text, _folder(path), with_source=False)
 
 
 def save(settings: TomlTable, path: Path, opened: Path | None) -> KioskConfig:

@@ -25,17 +25,19 @@ _ROTATIONS = (0, 90, 180, 270)
 
 def load_config(path: Path | None = None, source: str = "") -> KioskConfig:
     """A `source` from the command line takes the place of the file's."""
-    source = _source(source, Path())
     with error_prefix(str(path)) if path else nullcontext():
-        return parse_config(read_toml(path) if path else "", path.parent if path else Path(), source)
+        config = parse_config(read_toml(path) if path else "", path.parent if path else Path(), not source)
+    return replace(config, source=_source(source, Path(), config.source_options)) if source else config
 
 
-def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
-    """From valid TOML, whose paths are relative to `folder`."""
+def parse_config(text: str, folder: Path, with_source: bool = True) -> KioskConfig:
+    """From valid TOML, whose paths are relative to `folder`. Without its source, that is not opened or checked."""
     given = tomllib.loads(text)
     table = with_defaults(given)
+    _one_of("rotate", table["rotate"], _ROTATIONS)
+    source_options = SourceOptions.from_mapping({key: value or None for key, value in table.items()})
     with error_prefix("source"):
-        source = source or _source(table["source"], folder)
+        source = _source(table["source"], folder, source_options) if with_source else ""
     with error_prefix("model"):
         model_path = _file(table["model"], folder)
         known = {action.name: action for action in load_model(model_path).actions}
@@ -44,7 +46,6 @@ def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
     enabled = _actions("actions", table["actions"], known) or tuple(known)
     _actions("names", table["names"], known)
     _actions("media", table["media"], known)
-    _one_of("rotate", table["rotate"], _ROTATIONS)
     _one_of("mode", table["mode"], ("game", "free_play"))
     _within("sounds.volume", volume := table["sounds"].pop("volume"), 0, 1)
     if table["mode"] == "free_play":
@@ -76,7 +77,7 @@ def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
     }
     return KioskConfig(
         source=source,
-        source_options=SourceOptions.from_mapping({key: value or None for key, value in table.items()}),
+        source_options=source_options,
         enabled=enabled,
         privacy=table["privacy"],
         recognition=replace(_recognition(table["recognition"], enabled), model=model_path, pose_model=pose_model),
@@ -95,15 +96,15 @@ def parse_config(text: str, folder: Path, source: str = "") -> KioskConfig:
     )
 
 
-def _source(spec: str, folder: Path) -> str:
+def _source(spec: str, folder: Path, options: SourceOptions) -> str:
     spec = spec.removeprefix(LOOP)  # the kiosk loops every recording, and keeps its people out of the counts
     if spec in ("", "demo"):
         return spec
     if is_camera(spec):  # a misspelt option would else look like a camera that never comes
-        check_source(spec)
+        check_source(spec, options)
         return spec
     path = _path(spec, folder)
-    check_source(str(path.absolute()))
+    check_source(str(path.absolute()), options)
     return str(path.absolute())
 
 

@@ -85,7 +85,12 @@ def _explain(reason: str, text: str) -> str:
         remedy = "Set each key and each [section] once."
     else:
         remedy = 'Write key = "text", key = 1.5 or key = true.'
-    return f"{reason}: {one_line(line).strip()[:100]}  {remedy}"
+    return f"{reason}: {_without_secrets(one_line(line)).strip()[:100]}  {remedy}"
+
+
+def _without_secrets(text: str) -> str:
+    """An address may hold a password."""
+    return re.sub(r"://.*", "://...", text)
 
 
 def _merged(defaults: TomlTable, given: TomlTable, section: str, everything: TomlTable) -> TomlTable:
@@ -102,7 +107,7 @@ def _merged(defaults: TomlTable, given: TomlTable, section: str, everything: Tom
         if (kind is float or key in _PORTS) and type(value) is int:
             value = kind(str(value))
         if type(value) is not kind or (kind is float and not math.isfinite(value)):
-            raise ActspotError(f"{key}: it must be {_KINDS[kind]}, not {value!r:.60}.")
+            raise ActspotError(f"{key}: it must be {_KINDS[kind]}, not {_without_secrets(repr(value)):.60}.")
         table[name] = _merged(defaults[name], value, f"{key}.", everything) if kind is dict else value
     return table
 

@@ -14,6 +14,7 @@ from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.control import RemoteControl
 from actspot.kiosk.engine.view import KioskView, WorkerOrder
 from actspot.model.file import load_model
+from actspot.sources.registry import display_name
 from actspot.triggers.dispatch import TriggerError, Triggers
 from actspot.triggers.packets import GameState
 from actspot.triggers.sequencer import MessageSequencer
@@ -124,7 +125,7 @@ class WorkerSupervisor:
                 self._show(item)
                 if running and not was_running:
                     self.proven, self._spare = True, self._spare or self._new_worker()
-                    log.info("Running on %s (worker %s).", self._source or "the demo", self._worker.pid)
+                    log.info("Running on %s (worker %s).", display_name(self._source) or "the demo", self._worker.pid)
         return reason
 
 
