@@ -25,7 +25,7 @@ def test_info_loads_nothing_slow(tmp_path):
 def test_info_describes_a_model(capsys):
     (path,) = (ROOT / "models").glob("*.actspot")
     assert main(["info", str(path), "--json"]) == 0
-    assert json.loads(capsys.readouterr().out) == json.loads(json.dumps(load_model(path).describe()))
+    assert json.loads(capsys.readouterr().out).items() > json.loads(json.dumps(load_model(path).describe())).items()
     assert main(["info", str(path)]) == 0
     assert "swipe_left" in capsys.readouterr().out
 

@@ -1,7 +1,9 @@
 """Telling whether a file has changed, or a folder that is one recording."""
 
+import ctypes
 import hashlib
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -44,8 +46,20 @@ def change_stamp(path: Path) -> str:
         return _combined(files, map(change_stamp, files))
     with suppress(OSError):
         status = path.stat()
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+        return f"{status.st_size} {status.st_mtime_ns} {_change_time(path)} {status.st_ino}"
     return ""
+
+
+def _change_time(path: Path) -> int:
+    if sys.platform != "win32":
+        return path.stat().st_ctime_ns
+    import msvcrt
+
+    info = (ctypes.c_int64 * 5)()  # FILE_BASIC_INFO, whose fourth is ChangeTime; there, st_ctime is the creation
+    with path.open("rb") as file:
+        handle = ctypes.c_void_p(msvcrt.get_osfhandle(file.fileno()))
+        ctypes.windll.kernel32.GetFileInformationByHandleEx(handle, 0, info, ctypes.sizeof(info))
+    return int(info[3])
 
 
 def _combined(files: list[Path], checksums: Iterable[str]) -> str:

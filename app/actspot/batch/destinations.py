@@ -1,5 +1,6 @@
 """Where a run's events go: standard output, or one file."""
 
+import errno
 import logging
 import os
 import sys
@@ -60,7 +61,7 @@ class StandardOutput(Destination):
 
     def _print_row(self, start: str, end: str, person: str, action: str, confidence: str, source: str) -> None:
         row = f"{start:>8} {end:>8}  {person:>6}  {action:<20} {confidence:>10}  {'' if self._source else source}"
-        _print(one_line(row).rstrip().encode(sys.stdout.encoding, errors="replace") + b"\n")
+        _print(one_line(row).rstrip().encode(errors="replace") + b"\n")
 
 
 class OneFile(Destination):
@@ -121,5 +122,10 @@ def events_rescued(events: Sequence[Event], then: Callable[[], None] = lambda: N
 
 def _print(content: bytes) -> None:
     with explained("to standard output"):
-        sys.stdout.buffer.write(content)
-        sys.stdout.buffer.flush()
+        try:
+            sys.stdout.buffer.write(content)
+            sys.stdout.buffer.flush()
+        except OSError as error:
+            if error.errno == errno.EINVAL and sys.platform == "win32":  # how it reports a closed pipe
+                raise BrokenPipeError from error
+            raise

@@ -34,8 +34,9 @@ atexit.register(gc.freeze)  # or Python spends 0.4 s collecting the libraries' o
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # redirected on Windows, it cannot spell every name
+    for stream, errors in (sys.stdout, "replace"), (sys.stderr, "backslashreplace"):
+        if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would spell only one language's names
+            stream.reconfigure(encoding="utf-8", errors=errors)
     notices = logging.StreamHandler()
     notices.setFormatter(logging.Formatter("actspot: %(message)s"))
     log.addHandler(notices)

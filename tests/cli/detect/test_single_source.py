@@ -13,7 +13,7 @@ from support.commands import SCRIPTED, actions, finish, json_lines, press_ctrl_c
 from support.loopback import OscListener, eventually
 
 DETECT = [*SCRIPTED, "detect"]
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, terminals and limits")
+on_posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals, terminals, links and limits")
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +35,7 @@ def test_a_pipe_gets_json_lines_and_nothing_else():
     assert json_lines(done.stdout)[1].items() >= {"source": "a.mkv", "start": 0.1, "end": 0.2, "id": 2}.items()
 
 
+@on_posix
 def test_a_terminal_gets_a_table_and_a_progress_bar():
     import termios
 
@@ -60,6 +61,7 @@ def test_other_formats_can_be_printed(format):
     assert saved(f"e.{format}") == ["wave", "clap"]
 
 
+@on_posix
 def test_ctrl_c_keeps_the_events_so_far_and_the_earlier_files():
     run([*DETECT, "a.mkv", "-o", "e.csv", "--render", "r.mp4"])
     earlier = Path("r.mp4").read_bytes()
@@ -77,6 +79,7 @@ def test_ctrl_c_keeps_the_events_so_far_and_the_earlier_files():
 @pytest.mark.parametrize(
     ("ending", "status", "name"), [("SIGINT", 0, "e.csv"), ("SIGTERM", 0, "e.csv"), ("SIGKILL", -9, "e.so-far.jsonl")]
 )
+@on_posix
 def test_a_camera_runs_until_it_is_stopped_and_loses_nothing(ending, status, name):
     Path("webcam.script").write_text("wave stall")
     with started([*DETECT, "webcam", "-o", "e.csv"]) as process:
@@ -110,6 +113,7 @@ def with_room_for(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
+@on_posix
 def test_a_full_disk_leaves_the_earlier_file_and_prints_the_events():
     Path("a.mkv").write_text("wave " * 100)
     Path("e.csv").write_text("earlier")
@@ -120,6 +124,7 @@ def test_a_full_disk_leaves_the_earlier_file_and_prints_the_events():
 
 
 @pytest.mark.parametrize(("option", "name"), [("--render", "r.mp4"), ("--frames", "f.csv")])
+@on_posix
 def test_a_disk_that_fills_with_frames_is_reported_and_keeps_the_events(option, name):
     Path("a.mkv").write_text("wave " * 100)
     done = run([*DETECT, "a.mkv", option, name], preexec_fn=with_room_for(1000))
@@ -144,6 +149,7 @@ def test_a_full_standard_output_is_one_line():
     assert "standard output: No space left" in done.stderr
 
 
+@on_posix
 def test_a_named_pipe_is_written_to_and_not_replaced():
     os.mkfifo("pipe")
     with started([*DETECT, "a.mkv", "-o", "pipe"]) as process:
@@ -163,7 +169,7 @@ def test_each_event_of_a_file_gives_one_trigger():
     ("words", "cause"),
     [
         ("a.mkv -o a.mkv --format csv", "a.mkv"),
-        ("a.mkv -o link.csv", "also an input"),
+        pytest.param("a.mkv -o link.csv", "also an input", marks=on_posix),
         ("a.mkv --summary twin.csv", "also an input"),
         ("b.mp4 --render ./b.mp4", "also an input"),
         ("--render b.mp4 a.mkv", "did not render"),
@@ -193,11 +199,12 @@ def test_a_mistake_gets_one_line_and_changes_nothing(words, cause, capsys):
 
     Path("b.mp4").write_text("a user's")
     Path("earlier.csv").write_text("earlier")
-    Path("link.csv").symlink_to("a.mkv")
+    if "link.csv" in words:
+        Path("link.csv").symlink_to("a.mkv")
     Path("twin.csv").hardlink_to("a.mkv")
     Path("empty").mkdir()
     before = contents()
     assert main(["detect", *words.split()]) == 1
     out, err = capsys.readouterr()
     assert (out, len(err.splitlines()), contents()) == ("", 1, before)
-    assert cause in err
+    assert cause in err.replace(os.sep, "/")
