@@ -23,12 +23,11 @@ def visit(action="wave"):
 
 
 def check_promises(messages):
-    """Whatever began has ended, once, while its person was there, and no id was used twice."""
-    people, events, present, ongoing = set(), set(), set(), {}
+    """Whatever began has ended, once, while its person was there, and no event's id was used twice."""
+    events, present, ongoing = set(), set(), {}
     for message in messages:
         if message.kind == "entered":
-            assert message.person not in people
-            people.add(message.person)
+            assert message.person not in present
             present.add(message.person)
         elif message.kind == "detected":
             assert message.event.id not in events and message.event.person == message.person in present

@@ -41,11 +41,11 @@ def test_people_far_apart_are_not_paired():
 
 def test_a_still_scene_is_searched_once_and_then_only_where_it_moves():
     search, image = SearchScheduler(), np.full((360, 640, 3), 90, np.uint8)
-    windows = [search.next_roi(image, []) for _ in range(60)]
-    assert windows[0] == (320, 180, 640)
+    windows = [search.next_window(image, []) for _ in range(60)]
+    assert windows[0].roi == (320, 180, 640)
     assert not any(windows[30:])
     image[100:200, 500:540] = 200
-    (window,) = filter(None, [search.next_roi(image, []) for _ in range(4)])
+    ((window, _),) = filter(None, [search.next_window(image, []) for _ in range(4)])
     assert window.side < 300
     assert abs(window.x - 520) + abs(window.y - 150) < 30
 

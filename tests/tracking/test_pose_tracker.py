@@ -46,8 +46,8 @@ class BarEstimator:
         if areas[channel] < 100:
             return None
         rows, columns = np.nonzero(crop[..., channel] > 200)
-        down = self.rng.permutation(DOWN) if channel == BLUE else DOWN
-        points = np.c_[columns.min() + ACROSS * np.ptp(columns), rows.min() + down * np.ptp(rows)] / len(crop)
+        across, down = (self.rng.permutation(each) if channel == BLUE else each for each in (ACROSS, DOWN))
+        points = np.c_[columns.min() + across * np.ptp(columns), rows.min() + down * np.ptp(rows)] / len(crop)
         return np.c_[points, np.ones(13)]
 
     def close(self):
@@ -92,7 +92,7 @@ def test_no_more_people_are_tracked_than_asked_for(heads):
 
 
 def test_someone_hidden_for_a_moment_keeps_their_number(heads):
-    found = heads([{RED: 200}] * 8 + [{}] * 3 + [{RED: 210}] * 8)
+    found = heads([{RED: 192 + n} for n in range(8)] + [{}] * 3 + [{RED: 210}] * 8)
     assert (list(found[7]), found[10], list(found[-1])) == ([1], {}, [1])
 
 
@@ -101,7 +101,7 @@ def test_furniture_is_nobody(heads):
 
 
 def test_a_still_person_stays_in_view_and_costs_no_estimates(heads, backend):
-    heads([{RED: 300}] * 40)
+    heads([{RED: 298}] * 3 + [{RED: 300}] * 60)
     before = backend.calls
     assert all(heads([{RED: 300}] * 30))
     assert backend.calls == before

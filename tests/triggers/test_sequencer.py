@@ -29,8 +29,8 @@ def test_messages_pair_and_ids_never_repeat_however_runs_begin_and_break_off(ste
         out = sequencer.push(result(step[1], *step[2], people=step[3]), step[0]) if step else sequencer.finish()
         sent += out.messages
         times.append(round(out.frame.time, 6))
-        entered, left = ({m.person for m in sent if m.kind == kind} for kind in ("entered", "left"))
-        assert {each.id for each in out.people} <= entered - left
+        latest = {m.person: m.kind for m in sent if m.kind in ("entered", "left")}
+        assert all(latest[each.id] == "entered" for each in out.people)
     check_promises(sent)
     assert times == sorted(times) or not monotonic
 
@@ -39,6 +39,14 @@ def test_a_sound_run_passes_unchanged():
     sequencer = MessageSequencer()
     assert [out for each in visit() for out in sequencer.push(result(each.time, each)).messages] == visit()
     assert sequencer.finish().messages == ()
+
+
+def test_someone_who_returns_has_their_id_again_but_not_in_another_run():
+    sequencer, sent = MessageSequencer(), []
+    for run, number in [("a", 1), ("a", 2), ("a", 1), ("b", 1), ("b", 1)]:
+        sent += sequencer.push(result(0, message("entered", number, 0), message("left", number, 0)), run).messages
+    assert [each.person for each in sent] == [1, 1, 2, 2, 1, 1, 3, 3, 3, 3]
+    check_promises(sent)
 
 
 def test_what_a_dead_worker_began_is_ended_and_its_clock_goes_on():

@@ -14,6 +14,7 @@ from actspot.core.records import Event, Frame, FrameResult, Message, Person
 from actspot.model.kinds import Model
 from actspot.pipeline.clock import TickClock
 from actspot.pipeline.emitter import EventEmitter
+from actspot.pipeline.input_checks import InputChecker
 from actspot.pipeline.people import attended, describe_person
 from actspot.pipeline.tracking import ImageTracker, KeypointTracker, PeopleTracker
 from actspot.recognition.loaded_model import prepare_model
@@ -30,6 +31,7 @@ class _TrackedFrame(NamedTuple):
     ticks: int
     recognisers: dict[int, PersonRecogniser]  # of everyone present
     in_view: dict[int, Person]
+    too_slow: bool
 
 
 class Pipeline:
@@ -54,6 +56,7 @@ class Pipeline:
             KeypointTracker() if info.has_keypoints else ImageTracker(info, self._streams, options, person_score, poses)
         )
         self._clock, self._event_ids, self._time = TickClock(), count(1), 0.0
+        self._checker = InputChecker(info)
         self._recognisers: dict[int, PersonRecogniser] = {}
         self._attended: set[int] = set()
         self._entered: dict[int, tuple[PersonRecogniser, EventEmitter]] = {}
@@ -106,9 +109,11 @@ class Pipeline:
         """Measure the people in a frame, if it is the first of a tick, and hand each to their recogniser."""
         options, time, silhouettes = self._options, frame.time * self._info.speed, self._tracker.silhouettes
         ticks = min(self._clock.due(time), _MAX_GAP_TICKS)
+        self._checker.check_rate(time)
         measurements = self._tracker.update(frame, self._clock.tick, ticks > 0, options.people)
         if measurements is None:
             return None
+        self._checker.check_orientation(each.landmarks for each in measurements.values() if each.landmarks)
         tick_times = [(self._clock.tick - before) / TICK_RATE for before in reversed(range(ticks))]
         scene, recognisers, in_view = silhouettes.scene if silhouettes else None, {}, {}
         for id, (silhouette, landmarks) in measurements.items():
@@ -122,7 +127,7 @@ class Pipeline:
                 in_view[id] = person
         self._recognisers, self._attended = recognisers, attended(in_view.values(), options, self._attended)
         in_view |= {id: replace(in_view[id], attended=False) for id in in_view.keys() - self._attended}
-        return _TrackedFrame(ticks, recognisers, in_view)
+        return _TrackedFrame(ticks, recognisers, in_view, self._checker.too_slow)
 
     def _recognise(self, frame: Frame, tracked: _TrackedFrame | None) -> FrameResult:
         """Score a frame's ticks, and say who entered and left, and which events started and ended."""
@@ -139,7 +144,7 @@ class Pipeline:
         for id, (recogniser, emitter) in self._entered.items():
             person, detector = tracked.in_view.get(id), recogniser.detector
             if person or not detector.reports_late:
-                emitter.person = person
+                emitter.person = None if tracked.too_slow else person
             messages += emitter.emit(recogniser.advance(tracked.ticks, options.sensitivity), time, options)
             if person:
                 action, confidence = emitter.label(time)

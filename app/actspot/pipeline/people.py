@@ -38,8 +38,9 @@ def describe_person(
     """None while no stream sees them."""
     in_depth, in_color, scores = recogniser.in_depth, recogniser.in_color, recogniser.detector.scores
     box = pose = None
-    if color and in_color.is_fresh(time):
-        points, *edges = _in_fractions(in_color.joints, in_color.visible, color.width, color.height)
+    if color and recogniser.landmarks and in_color.is_fresh(time):
+        pixels = np.ascontiguousarray(recogniser.landmarks.pixels, np.float32)
+        points, *edges = _in_fractions(pixels, in_color.visible, color.width, color.height)
         box, pose = Box(*edges), Pose(points, in_color.visible)
     silhouette, grid = recogniser.silhouette, recogniser.grid
     if not (scene and silhouette and grid and in_depth.is_fresh(time)):
@@ -99,7 +100,7 @@ def _in_fractions(
     points = np.empty((len(joints), 2), np.float32)
     left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
     for joint in range(len(joints)):
-        x, y = joints[joint, 0], -joints[joint, 1]
+        x, y = joints[joint, 0], joints[joint, 1]
         points[joint, 0], points[joint, 1] = x / width, y / height
         if visible[joint]:
             left, top, right, bottom = min(left, x), min(top, y), max(right, x), max(bottom, y)

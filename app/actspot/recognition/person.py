@@ -15,6 +15,7 @@ from actspot.features.body_grid import BodyGrid
 from actspot.recognition.detector import KeypointSequence, Observation, Transition
 from actspot.recognition.loaded_model import LoadedModel
 from actspot.tracking.depth.tracker import Silhouette
+from actspot.tracking.pose.tracker import TrackedPose
 
 _STALE = 0.3  # seconds for which a stream's last measurement stands in for a missing one
 _NOTHING_VISIBLE = np.zeros(JOINT_COUNT, np.bool_)
@@ -70,6 +71,7 @@ class PersonRecogniser:
         self.in_depth, self.in_color = KeypointInterpolator(), KeypointInterpolator()
         self.grid: BodyGrid | None = None
         self.silhouette: Silhouette | None = None
+        self.landmarks: Landmarks | None = None
         self._edmm_input: tuple[NDArray[np.uint8], Floats] | None = None
         self._times: list[float] = []
         self._silhouettes: list[Floats | None] = []
@@ -94,7 +96,9 @@ class PersonRecogniser:
         return output.person_score
 
     def add_pose(self, time: float, landmarks: Landmarks) -> None:
-        self.in_color.add(time, landmarks.pixels.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
+        self.landmarks = landmarks
+        pixels = landmarks.in_scene if isinstance(landmarks, TrackedPose) else landmarks.pixels
+        self.in_color.add(time, pixels.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
 
     def sample(self, times: Sequence[float]) -> None:
         for time in times:

@@ -1,13 +1,14 @@
-"""Gives each person one id, whichever streams see them, by pairing poses with silhouettes.
+"""Gives each person one track, whichever streams see them, by pairing poses with silhouettes.
 
 The two images are not registered, so the pairing rests on the direction in which each stream sees someone.
 """
 
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from itertools import count
+from itertools import combinations, count
 
 _NEAR, _FAR = 0.2, 0.45  # differences in bearing: near enough to pair among others, and too far to stay paired
+_SWAP = 0.1  # by which two pairs must fit better for exchanging their poses
 
 
 @dataclass(eq=False)
@@ -40,6 +41,10 @@ class TrackAssociator:
             return None if one is None or other is None else abs(one - other)
 
         pairs = self._pairs
+        for one, other in combinations(pairs, 2):  # poses can swap as people cross, where silhouettes do not
+            gaps = [g for g in (gap(one, one), gap(other, other), gap(one, other), gap(other, one)) if g is not None]
+            if len(gaps) == 4 and sum(gaps[:2]) > sum(gaps[2:]) + _SWAP:
+                one.pose, other.pose = other.pose, one.pose
         for pair in pairs:
             pair.silhouette = pair.silhouette if pair.silhouette in silhouettes else None
             pair.pose = pair.pose if pair.pose in poses and (gap(pair, pair) or 0) < _FAR else None

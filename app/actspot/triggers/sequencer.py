@@ -1,16 +1,19 @@
-"""The promises that receivers rely on: whatever began also ends, and no id is used twice."""
+"""The promises that receivers rely on: whatever began also ends, and no id stands for two people or events."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from actspot.core.records import Event, Frame, FrameResult, Message
 
+_MAX_GONE = 1000  # more than a tracker remembers
+
 
 class MessageSequencer:
     """Pairs and numbers the messages of successive runs, each of which counts its people and events from 1.
 
     A run is one pipeline, worker or stretch of playback. Each "detected" that comes out is followed by one "ended",
-    and each "entered" by one "left", however a run begins or breaks off. An id is kept unless it has been used.
+    and each "entered" by one "left", however a run begins or breaks off. An id is kept unless it has been used,
+    and someone who comes back within a run has theirs again.
     With `monotonic`, times go on too, where a run's clock starts again. It is for one thread at a time.
     """
 
@@ -18,6 +21,7 @@ class MessageSequencer:
         self.run: object = None  # that of the last result
         self._monotonic = monotonic
         self._people: dict[int, int] = {}  # from the run's ids to ours
+        self._gone: dict[int, int] = {}  # the same, for the last to leave
         self._open: dict[int, Event] = {}  # by the run's ids
         self._last_person = self._last_event = 0
         self._offset = self._time = 0.0
@@ -42,6 +46,7 @@ class MessageSequencer:
     def finish(self) -> FrameResult:
         """An empty scene, with the messages that end all that is open. Whoever is seen again gets a new id."""
         messages = tuple(message for person in list(self._people) for message in self._leave(person, self._time))
+        self._gone.clear()
         return FrameResult(Frame(self._time), (), messages, True)
 
     def person_id(self, person: int) -> int:
@@ -65,11 +70,15 @@ class MessageSequencer:
 
     def _enter(self, person: int, time: float) -> Iterator[Message]:
         if person not in self._people:
-            self._people[person] = self._last_person = max(self._last_person + 1, person)
-            yield Message("entered", time, self._last_person)
+            self._people[person] = number = self._gone.pop(person, 0) or max(self._last_person + 1, person)
+            self._last_person = max(self._last_person, number)
+            yield Message("entered", time, number)
 
     def _leave(self, person: int, time: float) -> Iterator[Message]:
         if (number := self._people.pop(person, None)) is not None:
+            self._gone[person] = number
+            if len(self._gone) > _MAX_GONE:
+                del self._gone[next(iter(self._gone))]
             for key in [key for key, event in self._open.items() if event.person == number]:
                 event = self._open.pop(key)
                 yield Message("ended", time, number, replace(event, end=max(time, event.start)))

@@ -22,6 +22,7 @@ _LOST_TICKS = 20  # for which someone who is hidden, or no longer looks like a p
 _MIN_PERSON_SCORE = (
     0.995  # a false track stays for as long as the furniture does, whereas a person gets another try in 0.2 s
 )
+_LYING_HEIGHT, _LYING_LENGTHS = 0.45, (0.9, 2.3)  # metres: of a body's centre above the floor, and from end to end
 _MIN_THICKNESS = 0.018  # metres of spread about the best plane: a door or a wardrobe has less
 
 
@@ -42,15 +43,20 @@ class _SilhouetteTrack:
     velocity: Floats
     unseen_ticks: int = 0
     low_score_ticks: int = 0
+    lying: bool = False
 
 
-def candidates(scene: DepthScene, pixels: Mask) -> Iterator[tuple[Mask, Floats]]:
+def candidates(scene: DepthScene, pixels: Mask, *, lying: bool = False) -> Iterator[tuple[Mask, Floats]]:
     """The masks and points of the things among these pixels that are big enough to be a person."""
     for peak in regions.density_peaks(scene.points, pixels, _MAX_CANDIDATES):
         mask = regions.grow(scene.points, pixels, peak[None], _CANDIDATE_REACH) > 0
         points = regions.gather(scene.points, mask)
-        big_enough = points[:, 3].sum() > _MIN_AREA and np.ptp(points[:, 1]) > 0.4
-        if big_enough and regions.free_edge_share(scene.metres, mask) > 0.4:
+        if points[:, 3].sum() <= _MIN_AREA:
+            continue
+        if lying and _lying_axis(points, centre := regions.body_centre(points), scene) is not None:
+            mask = regions.grow(scene.points, pixels, centre[None], regions.REACH) > 0
+            yield mask, regions.gather(scene.points, mask)
+        elif np.ptp(points[:, 1]) > 0.4 and regions.free_edge_share(scene.metres, mask) > 0.4:
             yield mask, points
 
 
@@ -86,16 +92,19 @@ class SilhouetteTracker:
                 label_image = self._segment(scene)
         self._ticks += 1
         found = [self._update_track(track, scene, label_image == index + 1) for index, track in enumerate(self._tracks)]
-        scene.update_background(regions.certain_body_pixels(scene.points, label_image, self._centres()))
+        protected = regions.certain_body_pixels(scene.points, label_image, self._centres())
+        for track, silhouette in zip(self._tracks, found, strict=True):
+            if silhouette and track.lying:
+                protected |= silhouette.mask
+        scene.update_background(protected)
         return [silhouette for silhouette in found if silhouette]
 
     def note_person_score(self, number: int, person_score: float) -> None:
         """Say how much a track still looks like a person, so that one left behind on a chair is dropped."""
         for track in self._tracks:
             if track.number == number:
-                track.low_score_ticks = (
-                    track.low_score_ticks + 1 if person_score < 0.3 else max(track.low_score_ticks - 2, 0)
-                )
+                low = person_score < 0.3 and not track.lying  # little of a body shows above the floor
+                track.low_score_ticks = track.low_score_ticks + 1 if low else max(track.low_score_ticks - 2, 0)
 
     def _centres(self) -> Floats:
         return np.array([track.centre for track in self._tracks], np.float32).reshape(-1, 3)
@@ -105,12 +114,12 @@ class SilhouetteTracker:
 
     def _start_tracks(self, scene: DepthScene, pixels: Mask, max_people: int) -> bool:
         started = False
-        for mask, points in candidates(scene, pixels):
+        for mask, points in candidates(scene, pixels, lying=True):
             centre = regions.body_centre(points)
             in_view = [track for track in self._tracks if not track.unseen_ticks]
             if len(self._tracks) == max_people or any(_distance(centre, t.centre) < _MIN_SEPARATION for t in in_view):
                 continue
-            if _thickness(points) < _MIN_THICKNESS or self._person_score(points) < _MIN_PERSON_SCORE:
+            if _thickness(points) < _MIN_THICKNESS or not self._is_person(points, centre, scene):
                 continue
             scene.remove_from_background(mask)
             started = True
@@ -121,6 +130,11 @@ class SilhouetteTracker:
             else:
                 self._tracks.append(_SilhouetteTrack(next(self._numbers), centre, np.zeros(3, np.float32)))
         return started
+
+    def _is_person(self, points: Floats, centre: Floats, scene: DepthScene) -> bool:
+        axis = _lying_axis(points, centre, scene)
+        views = [points] if axis is None else [points, *(_stood_up(points, centre, up) for up in (axis, -axis))]
+        return any(self._person_score(view) >= _MIN_PERSON_SCORE for view in views)
 
     def _update_track(self, track: _SilhouetteTrack, scene: DepthScene, mask: Mask) -> Silhouette | None:
         points = regions.gather(scene.points, mask)
@@ -134,8 +148,25 @@ class SilhouetteTracker:
             track.unseen_ticks += 1  # two tracks have slid onto one body
             return None
         track.velocity = np.clip(track.velocity + 0.3 * (centre - track.centre), -0.15, 0.15)
-        track.centre, track.unseen_ticks = centre, 0
+        track.centre, track.unseen_ticks, track.lying = centre, 0, _lying_axis(points, centre, scene) is not None
         return Silhouette(track.number, mask, points, centre)
+
+
+def _lying_axis(points: Floats, centre: Floats, scene: DepthScene) -> Floats | None:
+    """The direction of the length of what lies on the floor and is as long as a person, if these points do."""
+    if scene.floor_plane.height is None or centre[1] + scene.floor_plane.height > _LYING_HEIGHT:
+        return None
+    axis: Floats = np.linalg.eigh(np.cov(points[:, :3].T))[1][:, 2].astype(np.float32)
+    length = np.ptp(points[:, :3] @ axis)
+    return axis if abs(axis[1]) < 0.5 and _LYING_LENGTHS[0] < length < _LYING_LENGTHS[1] else None
+
+
+def _stood_up(points: Floats, centre: Floats, axis: Floats) -> Floats:
+    """The points turned so that `axis` is up, and the side that the camera saw still faces it."""
+    towards = -centre + axis * (centre @ axis)
+    towards /= np.linalg.norm(towards)
+    turned = (points[:, :3] - centre) @ np.array([np.cross(axis, towards), axis, towards]).T
+    return np.asarray(np.c_[turned + centre, points[:, 3]], np.float32)
 
 
 def _thickness(points: Floats) -> float:

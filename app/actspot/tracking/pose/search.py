@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -20,21 +21,28 @@ _EAGER_ATTEMPTS = 24  # when an empty scene begins to move, so many searches fol
 _ZOOMS = (1.5, 2.6, np.inf)  # ROI sizes to try in turn, against the moving region's
 
 
+class SearchWindow(NamedTuple):
+    """A region to search, and how it is turned first: detectors miss many of those who are lying."""
+
+    roi: Roi
+    quarter_turns: int = 0
+
+
 class SearchScheduler:
     """The whole image and its tiles are searched at the start and after a cut. After that, only what moves is."""
 
     def __init__(self) -> None:
-        self._planned: deque[Roi] = deque()
+        self._planned: deque[SearchWindow] = deque()
         self._previous_image: NDArray[np.uint8] | None = None
         self._idle_ticks = self._attempts = 0
         self._eager = True
 
     def search_first(self, roi: Roi) -> None:
         """Look here first: someone was just found or lost."""
-        if roi not in self._planned:
-            self._planned.appendleft(roi)
+        if (window := SearchWindow(roi)) not in self._planned:
+            self._planned.appendleft(window)
 
-    def next_roi(self, image: Color, tracked: Sequence[Floats]) -> Roi | None:
+    def next_window(self, image: Color, tracked: Sequence[Floats]) -> SearchWindow | None:
         """Call once a tick, with the polygons of those who are already tracked."""
         height, width = image.shape[:2]
         whole = Roi.covering(image)
@@ -46,7 +54,7 @@ class SearchScheduler:
         zoom = _THUMBNAIL / whole.side
         changed = self._changes(image, zoom)
         if changed is None or (changed.mean() > _CUT_SHARE and not self._planned and not tracked):
-            self._planned = deque([whole, *_tiles(width, height)])
+            self._planned = deque(_sweep(whole, width, height))
         if changed is None or self._planned:
             return self._planned.popleft()
         for polygon in tracked:
@@ -67,7 +75,8 @@ class SearchScheduler:
         self._eager = self._attempts < _EAGER_ATTEMPTS
         left, top, across, down = moving[turn % min(len(moving), 4)] / zoom
         side = max(across, down, 0.25 * min(width, height)) * _ZOOMS[size]
-        return whole if side >= whole.side else Roi(left + across / 2, top + down / 2, side)
+        roi = whole if side >= whole.side else Roi(left + across / 2, top + down / 2, side)
+        return SearchWindow(roi, (0, 1, 0, -1)[turn % 4] if across > 0.8 * down else 0)
 
     def _changes(self, image: Color, zoom: float) -> NDArray[np.uint8] | None:
         """Which thumbnail pixels differ from the last look, if there was one."""
@@ -82,11 +91,13 @@ class SearchScheduler:
         return (cv2.absdiff(now, previous_image) > _CHANGE).astype(np.uint8)
 
 
-def _tiles(width: int, height: int) -> list[Roi]:
-    tiles = []
-    for side in (min(width, height), 0.6 * min(width, height)):
-        xs, ys = (
-            np.linspace(side / 2, n - side / 2, int(np.ceil((n - side) / side / 0.6)) + 1) for n in (width, height)
-        )
-        tiles += [Roi(x, y, side) for y in ys for x in xs]
-    return tiles
+def _sweep(whole: Roi, width: int, height: int) -> list[SearchWindow]:
+    """The whole image and its large tiles; then the small ones; and the lower large ones turned each way."""
+    large, small = (_tiles(width, height, share * min(width, height)) for share in (1, 0.6))
+    turned = [SearchWindow(roi, turns) for roi in large if roi.y >= height / 2 for turns in (1, -1)]
+    return [*map(SearchWindow, [whole, *large, *small]), *turned]
+
+
+def _tiles(width: int, height: int, side: float) -> list[Roi]:
+    xs, ys = (np.linspace(side / 2, n - side / 2, int(np.ceil((n - side) / side / 0.6)) + 1) for n in (width, height))
+    return [Roi(x, y, side) for y in ys for x in xs]

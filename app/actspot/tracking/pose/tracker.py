@@ -1,19 +1,25 @@
 """Tracks people's poses in colour: one ROI and one estimator for each."""
 
+from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
 
 from actspot.core.arrays import Floats
 from actspot.core.records import Color, Landmarks
-from actspot.core.skeleton import HEAD, HIPS, OTHER_SIDE, SHOULDER_WIDTH, SHOULDERS, TORSO
+from actspot.core.skeleton import HIPS, OTHER_SIDE, SHOULDERS
 from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
+from actspot.tracking.pose.camera_motion import CameraMotion
+from actspot.tracking.pose.clothing import ClothingDescriber
+from actspot.tracking.pose.geometry import distance, is_upright, outline, pixels_per_metre, turns_to_upright
+from actspot.tracking.pose.liveness import Liveness, PictureFilter
 from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
+from actspot.tracking.pose.sides import SideFilter
 
 _TENTATIVE_TICKS = 4  # within which a new track must be confirmed as a person
 _CHECKS_AFTER_FAILURE, _CHECKS_AT_REST = 2, 3  # mirror checks that must pass in a row; otherwise one
@@ -22,6 +28,9 @@ _MIRROR_ERROR = 0.085  # metres
 _RETRY_TICKS = 6  # for which a lost person is looked for where they were
 _LOST_TICKS = 25  # for which they get their number back if they turn up nearby
 _FLOOR_TICKS = 45  # for which someone who was lost on their way down is looked for on the floor
+_OCCLUDED_TICKS = 45  # for which someone who was lost beside another is looked for around them
+_BESIDE = 0.6  # metres
+_MAX_PICTURES = 4  # that are tracked besides the people, so that they are not found again and again
 _DESCENT = 0.2  # metres that the shoulders have sunk below their recent height, in someone who is on their way down
 _FALL_REACH = 2.0  # metres
 _NEARBY = 1.5  # metres
@@ -46,6 +55,23 @@ class _PoseTrack:
     shoulder_row: float = np.inf  # in the image: it follows the shoulders up at once, and down slowly
     going_down: bool = False
     quarter_turns: int = 0  # of the window in which they were last found
+    occluder: "_PoseTrack | None" = None  # behind whom they were lost
+    has_stood: bool = False
+    liveness: Liveness = field(default_factory=Liveness)
+    sides: SideFilter = field(default_factory=SideFilter)
+
+
+@dataclass(frozen=True)
+class TrackedPose(Landmarks):
+    """A pose, with what else the image says of its owner."""
+
+    in_scene: Floats  # `pixels`, with the camera's own movement taken out
+    clothing: Floats | None  # None where the pose cannot be trusted to lie on the body
+
+
+class _Found(NamedTuple):
+    pose: Landmarks
+    quarter_turns: int
 
 
 class PoseProvider(Protocol):
@@ -54,7 +80,7 @@ class PoseProvider(Protocol):
     @property
     def tracks(self) -> set[int]: ...
 
-    def update(self, image: Color, max_people: int) -> dict[int, Landmarks]: ...
+    def update(self, image: Color, max_people: int) -> Mapping[int, Landmarks]: ...
 
     def close(self) -> None: ...
 
@@ -69,16 +95,17 @@ class PoseTracker:
         self._search = SearchScheduler()
         self._tracks: list[_PoseTrack] = []
         self._numbers = count(1)
-        self._search_future: Future[Landmarks | None] | None = None  # a search that is under way
+        self._search_future: Future[_Found | None] | None = None  # a search that is under way
         self._previous_image: Color | None = None
+        self._camera, self._clothing, self._pictures = CameraMotion(), ClothingDescriber(), PictureFilter()
         self._threads = ThreadPoolExecutor(thread_name_prefix="actspot-pose")
 
     @property
     def tracks(self) -> set[int]:
         """Those in view and those being waited for."""
-        return {track.number for track in self._tracks if track.number}
+        return {track.number for track in self._tracks if track.liveness.is_person}
 
-    def update(self, image: Color, max_people: int) -> dict[int, Landmarks]:
+    def update(self, image: Color, max_people: int) -> dict[int, TrackedPose]:
         moving = [track for track in self._in_view() if not _holds_still(track, image)]
         each = self._threads.map if len(moving) > 1 else map
         followed = dict(zip(moving, each(lambda t: _follow(t, image), moving), strict=True))
@@ -88,17 +115,15 @@ class PoseTracker:
                 self._update_track(track, followed[track] if self._is_own(followed[track], track) else None, image)
             elif track.unseen_ticks:
                 self._update_track(track, self._reacquire(track, image), image)
-        for index, track in reversed(list(enumerate(self._tracks))):
-            patience = _FLOOR_TICKS if track.going_down else _LOST_TICKS if track.number else _TENTATIVE_TICKS
-            if index >= max_people or track.unseen_ticks > patience:
-                self._spare.append(self._tracks.pop(index).estimator)
+        self._drop_tracks(max_people)
         self._start_track(found, image, max_people)
-        if len(self._in_view()) < max_people:
+        if sum(not track.liveness.is_picture for track in self._in_view()) < max_people:
             self._start_search(image)
         if not self._in_view():  # otherwise the search goes on beside the next tick's poses
             self._start_track(self._search_result(), image, max_people)
+        poses = self._describe(image)
         self._previous_image = image
-        return {track.number: track.last for track in self._in_view()}
+        return poses
 
     def close(self) -> None:
         self._threads.shutdown()
@@ -109,10 +134,49 @@ class PoseTracker:
     def _in_view(self) -> list[_PoseTrack]:
         return [track for track in self._tracks if not track.unseen_ticks]
 
+    def _people(self) -> list[_PoseTrack]:
+        """All but the pictures."""
+        return [track for track in self._tracks if not track.liveness.is_picture]
+
+    def _drop_tracks(self, max_people: int) -> None:
+        surplus = self._people()[max_people:] + self._tracks[max_people + _MAX_PICTURES :]
+        for track in list(self._tracks):
+            if track in surplus or track.unseen_ticks > _patience(track):
+                self._tracks.remove(track)
+                self._spare.append(track.estimator)
+        if not self._tracks:  # its errors would add up over the weeks
+            self._camera, self._pictures = CameraMotion(), PictureFilter()
+
+    def _describe(self, image: Color) -> dict[int, TrackedPose]:
+        """The poses of the people in view, less the pictures."""
+        self._clothing.update(image)
+        if not self._tracks:
+            return {}
+        in_view, poses = self._in_view(), {}
+        outlines = {track: outline(track.last) for track in in_view}
+        self._camera.update(image, list(outlines.values()))
+        for track in in_view:
+            others = [outlines[other] for other in in_view if other is not track and other.liveness.alive]
+            self._pictures.update(track.liveness, track.last, image, self._previous_image, others, self._camera)
+        anyone_alive = any(track.liveness.alive for track in self._tracks)
+        for track in in_view:
+            track.liveness.presume(anyone_alive)
+            if track.liveness.is_person:
+                pose = track.sides.update(track.last)
+                # The estimator often misplaces the limbs of someone who has gone down.
+                clothing = self._clothing.describe(image, pose) if is_upright(pose) or not track.has_stood else None
+                poses[track.number] = TrackedPose(
+                    pose.pixels, pose.visible, self._camera.to_scene(pose.pixels), clothing
+                )
+        return poses
+
     def _update_track(self, track: _PoseTrack, found: Landmarks | None, image: Color) -> None:
         if found is None:
             track.unseen_ticks += 1
             track.confirmed &= track.unseen_ticks < 3
+            if track.unseen_ticks == 1 and not track.going_down:
+                beside = (other for other in self._in_view() if distance(track.last, other.last) < _BESIDE)
+                track.occluder = next(beside, None)
             if track.unseen_ticks == _RETRY_TICKS:
                 self._search.search_first(Roi.covering(image))
             return
@@ -123,9 +187,10 @@ class PoseTracker:
         row = float(found.pixels[SHOULDERS, 1].mean())
         track.shoulder_row = min(row, track.shoulder_row)
         track.shoulder_row += (row - track.shoulder_row) * 0.05
-        sunk = (row - track.shoulder_row) / _pixels_per_metre(found)
+        sunk = (row - track.shoulder_row) / pixels_per_metre(found)
         track.going_down = bool(found.visible[HIPS].any()) and sunk > _DESCENT
-        track.last, track.unseen_ticks = found, 0
+        track.last, track.unseen_ticks, track.occluder = found, 0, None
+        track.has_stood |= is_upright(found) and bool(found.visible[HIPS].any())
         track.confirmed, track.failed_check, track.passed_checks = True, False, 0
 
     def _is_own(self, found: Landmarks | None, track: _PoseTrack) -> bool:
@@ -137,17 +202,20 @@ class PoseTracker:
         """Look for someone who is lost, or not yet confirmed."""
         if track.going_down:
             return self._reacquire_on_floor(track, image)
-        if track.unseen_ticks >= _RETRY_TICKS:
+        if track.occluder and track.unseen_ticks > 2 and not (track.passed_checks or track.occluder.unseen_ticks):
+            track.roi = track.roi._replace(x=track.occluder.roi.x)  # they may come out on either side
+        if track.unseen_ticks >= _RETRY_TICKS and not track.occluder:
             return None
-        track.quarter_turns = 0
+        turns = track.quarter_turns = 0 if is_upright(track.last) else track.quarter_turns
         # Until it has locked on, the estimator would take whoever is plainest in the ROI.
-        hidden = [_polygon(other.last) for other in self._in_view()]
-        found = find_pose(track.estimator, image, track.roi, hidden)
+        hidden = [outline(other.last) for other in self._in_view()]
+        found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=turns)
         if found is None or not self._is_own(found, track):
             return None
         if track.confirmed:
             return found
-        agrees = _matches_mirror_image(found, find_pose(self._detector, image, track.roi, hidden, mirror=True))
+        in_mirror = find_pose(self._detector, image, track.roi, hidden, mirror=True, quarter_turns=turns)
+        agrees = _matches_mirror_image(found, in_mirror)
         track.passed_checks, track.failed_check = (track.passed_checks + 1, track.failed_check) if agrees else (0, True)
         # Furniture now and then passes once. It never moves, and someone who does not move loses nothing by waiting.
         at_rest = (
@@ -164,40 +232,55 @@ class PoseTracker:
         if track.unseen_ticks == 2:
             feet = min(float(track.last.pixels[:, 1].max()), image.shape[0])
             track.roi = track.roi._replace(y=max(track.roi.y, feet - track.roi.side / 4))
-        hidden = [_polygon(other.last) for other in self._in_view()]
+        hidden = [outline(other.last) for other in self._in_view()]
         found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=track.quarter_turns)
         if found is None or not self._is_own(found, track):
             return None
-        sunk = (found.pixels - track.last.pixels)[SHOULDERS, 1].mean() / _pixels_per_metre(track.last)
-        return found if sunk > -_DESCENT and _distance(found, track.last) < _FALL_REACH else None
+        sunk = (found.pixels - track.last.pixels)[SHOULDERS, 1].mean() / pixels_per_metre(track.last)
+        return found if sunk > -_DESCENT and distance(found, track.last) < _FALL_REACH else None
 
     def _present(self) -> list[_PoseTrack]:
         """Those in view, and the candidates."""
         return [track for track in self._tracks if not track.unseen_ticks or not track.number]
 
     def _start_search(self, image: Color) -> None:
-        polygons = [_polygon(track.last) for track in self._present()]
-        if roi := self._search.next_roi(image, polygons):
-            self._search_future = self._threads.submit(find_pose, self._detector, image, roi, polygons)
+        polygons = [outline(track.last) for track in self._present()]
+        if window := self._search.next_window(image, polygons):
+            self._search_future = self._threads.submit(self._search_in, image, *window, polygons)
 
-    def _search_result(self) -> Landmarks | None:
+    def _search_in(self, image: Color, roi: Roi, turns: int, hidden: list[Floats]) -> _Found | None:
+        pose = find_pose(self._detector, image, roi, hidden, quarter_turns=turns)
+        # A turned window is for those who lie that way. Whatever else it shows is seen better in another.
+        return _Found(pose, turns) if pose and _is_body(pose) and turns in (0, turns_to_upright(pose)) else None
+
+    def _search_result(self) -> _Found | None:
         search_future, self._search_future = self._search_future, None
         return search_future.result() if search_future else None
 
-    def _start_track(self, found: Landmarks | None, image: Color, max_people: int) -> None:
+    def _start_track(self, result: _Found | None, image: Color, max_people: int) -> None:
         """What the search found is someone who was lost, or else a candidate."""
         present = self._present()
-        if not found or not _is_body(found) or any(_distance(found, track.last) < 0.3 for track in present):
+        if not result or any(distance(result.pose, track.last) < 0.3 for track in present):
             return
-        track = min((t for t in self._tracks if t not in present), key=lambda t: _distance(found, t.last), default=None)
-        if track and _distance(found, track.last) < _NEARBY:
+        found = result.pose
+        track = min((t for t in self._tracks if t not in present), key=lambda t: distance(found, t.last), default=None)
+        if track and distance(found, track.last) < _NEARBY:
             track.roi, track.unseen_ticks = _roi_for(found, image), min(track.unseen_ticks, _RETRY_TICKS - 2)
-        elif len(self._tracks) < max_people:
+            track.occluder = None
+        elif len(self._people()) < max_people:
             estimator = self._spare.pop() if self._spare else self._backend.new_estimator(tracking=True)
             self._tracks.append(track := _PoseTrack(estimator, _roi_for(found, image), found))
         else:
             return
+        track.quarter_turns = result.quarter_turns
         self._update_track(track, self._reacquire(track, image), image)
+
+
+def _patience(track: _PoseTrack) -> int:
+    """For how many ticks it may go unseen."""
+    if not track.number:
+        return _TENTATIVE_TICKS
+    return _FLOOR_TICKS if track.going_down else _OCCLUDED_TICKS if track.occluder else _LOST_TICKS
 
 
 def _follow(track: _PoseTrack, image: Color) -> Landmarks | None:
@@ -211,7 +294,7 @@ def _matches_mirror_image(found: Landmarks, in_mirror: Landmarks | None) -> bool
     gaps = [
         np.linalg.norm(pixels - found.pixels, axis=1) for pixels in (in_mirror.pixels, in_mirror.pixels[OTHER_SIDE])
     ]
-    return bool(min(gap[found.visible].mean() for gap in gaps) < _MIRROR_ERROR * _pixels_per_metre(found))
+    return bool(min(gap[found.visible].mean() for gap in gaps) < _MIRROR_ERROR * pixels_per_metre(found))
 
 
 def _holds_still(track: _PoseTrack, image: Color) -> bool:
@@ -232,37 +315,18 @@ def _is_moving(body: Landmarks, previous_image: Color, now: Color) -> bool:
     )
 
 
-def _pixels_per_metre(landmarks: Landmarks) -> float:
-    shoulders, hips = landmarks.pixels[SHOULDERS], landmarks.pixels[HIPS]
-    across, down = np.linalg.norm(shoulders[0] - shoulders[1]), np.linalg.norm((shoulders - hips).mean(0))
-    return float(max(across / SHOULDER_WIDTH, down / TORSO, 1))
-
-
 def _is_body(landmarks: Landmarks) -> bool:
     return bool(landmarks.visible[SHOULDERS].any())
 
 
-def _distance(one: Landmarks, other: Landmarks) -> float:
-    """Roughly in metres."""
-    upper_body = [HEAD, *SHOULDERS]
-    gap = np.linalg.norm((one.pixels[upper_body] - other.pixels[upper_body]).mean(0))
-    return float(gap) / max(_pixels_per_metre(one), _pixels_per_metre(other))
-
-
 def _has_drifted_onto(found: Landmarks, track: _PoseTrack, other: _PoseTrack) -> bool:
     """Whether this track has slid onto the other's person."""
-    newcomer = bool(track.unseen_ticks) or track.number > other.number
-    return _distance(found, other.last) < 0.15 and (newcomer or _distance(found, track.last) > 0.15)
-
-
-def _polygon(landmarks: Landmarks) -> Floats:
-    """The convex hull of the body with its flesh."""
-    corners = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)], np.float32) * 0.13 * _pixels_per_metre(landmarks)
-    return np.asarray(cv2.convexHull((landmarks.pixels[:, None] + corners).reshape(-1, 2))[:, 0], np.float32)
+    newcomer = bool(track.unseen_ticks) or (other.liveness.alive, track.number) > (track.liveness.alive, other.number)
+    return distance(found, other.last) < 0.15 and (newcomer or distance(found, track.last) > 0.15)
 
 
 def _roi_for(landmarks: Landmarks, image: Color) -> Roi:
-    side = min(_ROI_METRES * _pixels_per_metre(landmarks), max(image.shape))
+    side = min(_ROI_METRES * pixels_per_metre(landmarks), max(image.shape))
     spare = np.maximum(np.array(image.shape[1::-1]) - side, 0) / 2
     middle = np.array(image.shape[1::-1]) / 2
     x, y = np.clip(landmarks.pixels[HIPS + HIPS + SHOULDERS].mean(0), middle - spare, middle + spare)

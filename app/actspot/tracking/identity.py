@@ -1,0 +1,261 @@
+"""Says who each track is, by motion and appearance. Tracks end and swap, whereas an id stays with one person.
+
+A track keeps its person until something puts that in doubt: it was lost, it met another, or its appearance jumped.
+Then it is compared with everyone who is remembered. Costs are scaled so that 1 is the cost of being someone new.
+"""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from actspot.core.actions import TICK_RATE
+from actspot.core.arrays import Floats
+from actspot.tracking.depth.build import build_distances
+from actspot.tracking.pose.clothing import clothing_distances
+
+LIVE_MEMORY = 120  # seconds after which a live camera forgets someone who has gone
+_MAX_REMEMBERED = 100
+_BLOCK, _MAX_EXEMPLARS = 8, 32  # each exemplar is the median of a block of ticks
+_MOTION_TICKS = 3 * TICK_RATE  # after which where someone was going says nothing
+_VELOCITY_TICKS = 8
+_JUMP = 0.35  # metres in a tick
+_OVERLAP = 0.45  # metres between two people, within which their measurements may be mixed up
+_SETTLE_TICKS = 4  # for which a track in doubt must be its person's best match
+_MATCH_TICKS, _NEW_TICKS, _UNCLEAR_TICKS = 2, 3, 8  # before it takes a known id; a new one; any, if seen badly
+_YOUNG_TICKS, _MERGE_COST = 2 * TICK_RATE, 0.8  # a new id yields to an old one that fits, once seen better
+_DISPLACED_TICKS = 25  # for which someone whose track has gone to another is waited for
+
+
+class _Stream(NamedTuple):
+    distances: Callable[[Floats, Floats], Floats]
+    quantile: float  # of the distances to a person's exemplars, that counts
+    motion_weight: float
+    loyalty: float  # taken off the cost of a track's present person
+    patience: int  # ticks, at least, before a track changes its person
+
+
+# In order of how much appearance says. Build changes with posture, but positions in depth are exact.
+_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.2, 0), "depth": _Stream(build_distances, 0.25, 0.4, 0.3, 10)}
+
+
+class Cue(NamedTuple):
+    """What one stream shows of a track."""
+
+    position: Floats  # (2,): in the image, or on the floor
+    scale: float  # of that, in units to the metre
+    appearance: Floats | None
+
+
+class _Memory:
+    """One person in one stream: how they look, and where they were going."""
+
+    def __init__(self) -> None:
+        self._exemplars: list[Floats] = []
+        self._block: list[Floats] = []
+        self._path: deque[tuple[int, Floats]] = deque(maxlen=_VELOCITY_TICKS)
+
+    def learn(self, cue: Cue, tick: int) -> None:
+        self._path.append((tick, cue.position))
+        if cue.appearance is not None:
+            self._block.append(cue.appearance)
+        if len(self._block) == _BLOCK:
+            self._exemplars.append(np.median(self._block, axis=0))
+            self._block = []
+        if len(self._exemplars) > _MAX_EXEMPLARS:
+            del self._exemplars[: _MAX_EXEMPLARS // 2 : 2]
+
+    def appearance_cost(self, appearance: Floats, stream: _Stream) -> float | None:
+        exemplars = self._exemplars or self._block
+        if not exemplars:
+            return None
+        return float(np.sort(stream.distances(appearance, np.array(exemplars)))[int(stream.quantile * len(exemplars))])
+
+    def motion_cost(self, cue: Cue, tick: int) -> float:
+        """From -1, where they were expected, to 1, far from there. It fades to 0 with time."""
+        if not self._path or (ticks := tick - self._path[-1][0]) > _MOTION_TICKS:
+            return 0.0
+        (first_tick, first), (last_tick, last) = self._path[0], self._path[-1]
+        ahead = last + (last - first) * ticks / max(last_tick - first_tick, _VELOCITY_TICKS / 2)
+        miss = min(float(np.linalg.norm(cue.position - place)) for place in (ahead, (ahead + last) / 2)) / cue.scale
+        return (min(miss / (0.3 + 0.3 * ticks / TICK_RATE), 2) - 1) * (1 - (ticks / _MOTION_TICKS) ** 2)
+
+
+@dataclass(eq=False)
+class _Identity:
+    id: int
+    first_tick: int
+    last_tick: int
+    memories: dict[str, _Memory] = field(default_factory=lambda: {name: _Memory() for name in _STREAMS})
+    displaced: bool = False
+
+
+@dataclass(eq=False)
+class _Track:
+    identity: _Identity | None = None
+    doubt: int = 1  # ticks for which its person must yet be the best match
+    challenger: _Identity | None = None  # its best match, where that is not its person. None is someone new
+    challenge_ticks: int = 0
+    waited_ticks: int = 0
+    last_tick: int = -1
+    cues: Mapping[str, Cue] = field(default_factory=dict)
+    recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
+    build_steps: deque[float] = field(default_factory=lambda: deque([np.inf] * 3, maxlen=3))
+
+
+class Reidentifier:
+    """Gives tracks the ids of people. What it remembers is never written anywhere. Call `update` once a tick."""
+
+    def __init__(self, live: bool) -> None:
+        self._memory_ticks = LIVE_MEMORY * TICK_RATE if live else np.inf
+        self._identities: list[_Identity] = []
+        self._tracks: dict[int, _Track] = {}
+        self._ids = count(1)
+        self._tick = 0
+
+    def update(self, tick: int, cues: Mapping[int, Mapping[str, Cue]]) -> dict[int, int | None]:
+        """Each present person's id, with their track if that can be trusted. A track out of view has no cues."""
+        self._tick += 1  # low frame rates must not look like gaps
+        self._tracks = {number: self._tracks.get(number) or _Track() for number in cues}
+        held = {track.identity for track in self._tracks.values()}
+        kept = [each for each in self._identities if each in held or tick - each.last_tick <= self._memory_ticks]
+        self._identities = sorted(kept, key=lambda each: (each in held, each.last_tick))[-_MAX_REMEMBERED:]
+        in_view = [track for number, track in self._tracks.items() if cues[number]]
+        for number, track in self._tracks.items():
+            if cues[number]:
+                self._observe(track, cues[number])
+        mixed = {one for one in in_view for other in in_view if one is not other and _overlap(one, other)}
+        for track in mixed:
+            _put_in_doubt(track)
+        self._assign(in_view, mixed, tick)
+        for track in in_view:
+            if track.identity and not track.challenge_ticks:
+                track.identity.last_tick = tick
+                for name, cue in track.cues.items() if not track.doubt else ():
+                    track.identity.memories[name].learn(cue, tick)
+        present: dict[int, int | None] = {
+            track.identity.id: None if track.challenge_ticks and "pose" in track.cues else number
+            for number, track in self._tracks.items()
+            if track.identity
+        }
+        for each in self._identities:
+            each.displaced &= each.id not in present and tick - each.last_tick < _DISPLACED_TICKS
+        return present | {each.id: None for each in self._identities if each.displaced}
+
+    def _observe(self, track: _Track, cues: Mapping[str, Cue]) -> None:
+        broken = track.last_tick < self._tick - 1
+        for name, cue in cues.items():
+            before, recent = track.cues.get(name), track.recent[name]
+            broken |= bool(before and _metres(cue, before) > _JUMP)
+            step = np.inf
+            if cue.appearance is not None and recent:
+                step = float(_STREAMS[name].distances(cue.appearance, recent[-1][None])[0])
+            if name == "pose":
+                broken |= cue.appearance is not None and step > 0.7
+            elif "pose" not in cues:  # people crouch and jump quickly too, but not within one tick
+                track.build_steps.append(step)
+                earlier, jump, later = track.build_steps
+                broken |= 2.5 * max(earlier, later, 0.4) < jump < np.inf
+        if broken:
+            _put_in_doubt(track)
+        for name, cue in cues.items():
+            if cue.appearance is not None:
+                track.recent[name].append(cue.appearance)
+        track.cues, track.last_tick = cues, self._tick
+
+    def _assign(self, in_view: list[_Track], mixed: set[_Track], tick: int) -> None:
+        """The cheapest pairs first. A track that is seen badly keeps the person whom it has."""
+        clear = {track for track in in_view if track not in mixed and _best_stream(track)}
+        doubtful = [t for t in in_view if not t.identity or (t in clear and (t.doubt or _is_young(t.identity, tick)))]
+        taken = {track.identity for track in in_view if track not in doubtful}
+        options = [
+            (_cost(track, identity, tick), track, identity)
+            for track in doubtful
+            for identity in (*self._identities, None)
+            if not identity or identity not in taken
+        ]
+        best: dict[_Track, _Identity | None] = {}
+        for _, track, identity in sorted(options, key=lambda option: option[0]):
+            if track not in best and (identity is None or identity not in best.values()):
+                best[track] = identity
+        anyone_absent = any(identity not in taken and identity.last_tick < tick for identity in self._identities)
+        for track in in_view:
+            if track.identity and best.get(track, track.identity) is track.identity:
+                track.challenge_ticks = 0
+                track.doubt = max(track.doubt - (track not in mixed), 0)
+            elif track in best and self._is_decided(track, best[track], track in clear, anyone_absent):
+                self._bind(track, best[track], tick)
+
+    def _is_decided(self, track: _Track, match: _Identity | None, clear: bool, anyone_absent: bool) -> bool:
+        track.challenge_ticks = track.challenge_ticks + 1 if match is track.challenger else 1
+        track.challenger = match
+        track.waited_ticks += 1
+        needed = _MATCH_TICKS if match else _NEW_TICKS
+        if track.identity:
+            return track.challenge_ticks >= max(needed, _STREAMS[_best_stream(track) or "depth"].patience)
+        return not anyone_absent or (clear and track.challenge_ticks >= needed) or track.waited_ticks >= _UNCLEAR_TICKS
+
+    def _bind(self, track: _Track, identity: _Identity | None, tick: int) -> None:
+        if (former := track.identity) and identity and _may_merge(former, identity, tick) and not track.doubt:
+            self._identities.remove(former)
+        elif former:
+            former.displaced = True
+        for other in self._tracks.values():
+            if identity and other.identity is identity:
+                other.identity, other.waited_ticks = None, 0
+        track.doubt, track.challenge_ticks = _SETTLE_TICKS if identity else 0, 0
+        if identity is None:
+            self._identities.append(identity := _Identity(next(self._ids), tick, tick))
+        track.identity = identity
+
+
+def _put_in_doubt(track: _Track) -> None:
+    track.doubt = _SETTLE_TICKS
+    for recent in track.recent.values():
+        recent.clear()
+
+
+def _best_stream(track: _Track) -> str | None:
+    """The one in which its appearance says most."""
+    return next((name for name in _STREAMS if name in track.cues and track.cues[name].appearance is not None), None)
+
+
+def _metres(one: Cue, other: Cue) -> float:
+    return float(np.linalg.norm(one.position - other.position)) / max(one.scale, other.scale)
+
+
+def _overlap(one: _Track, other: _Track) -> bool:
+    return any(_metres(one.cues[name], other.cues[name]) < _OVERLAP for name in one.cues.keys() & other.cues.keys())
+
+
+def _is_young(identity: _Identity, tick: int) -> bool:
+    return tick - identity.first_tick < _YOUNG_TICKS
+
+
+def _may_merge(young: _Identity, old: _Identity, tick: int) -> bool:
+    """Two who were seen at the same time are two."""
+    return _is_young(young, tick) and old.last_tick < young.first_tick
+
+
+def _cost(track: _Track, identity: _Identity | None, tick: int) -> float:
+    own = track.identity
+    if identity is None:
+        return 1 + (0.1 if own else 0)
+    if own and not track.doubt:  # it is here only because its person is young
+        if identity is own:
+            return _MERGE_COST
+        if not _may_merge(own, identity, tick):
+            return np.inf
+    appearance, loyalty = 1.0, 0.3  # where nothing can be compared, motion decides
+    for name, stream in _STREAMS.items():
+        recent = track.recent[name] if name in track.cues else None
+        cost = identity.memories[name].appearance_cost(np.mean(recent, axis=0), stream) if recent else None
+        if cost is not None:
+            appearance, loyalty = cost, stream.loyalty
+            break
+    name = "depth" if "depth" in track.cues else "pose"
+    motion = _STREAMS[name].motion_weight * identity.memories[name].motion_cost(track.cues[name], tick)
+    return appearance + motion - (loyalty if identity is own else 0) + 1e-6
