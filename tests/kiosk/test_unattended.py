@@ -22,6 +22,7 @@ from actspot.tracking.pose.mediapipe_weights import cached_pose_model
 from support.commands import REAL, finish, press_ctrl_c
 from support.kiosk import running_kiosk
 from support.loopback import OscListener, eventually, free_port, virtual_display
+from support.stream_servers import PASSWORD, rtsp_camera
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's signals and folders")
 ROOT = Path(__file__).parents[2]
@@ -158,3 +159,13 @@ def test_the_installer_writes_a_launcher_and_a_unit_and_keeps_the_configuration(
     program = shutil.which("actspot", path=path)
     assert f'ExecStart="{program}" kiosk' in (tmp_path / ".config/systemd/user/actspot-kiosk.service").read_text()
     assert f'Exec="{program}" %f' in (tmp_path / ".local/share/applications/actspot.desktop").read_text()
+
+
+def test_a_network_cameras_password_stays_out_of_the_log(tmp_path):
+    if not cached_pose_model():
+        pytest.skip("needs the pose weights")
+    address = f"127.0.0.1:{(port := free_port())}/cam"
+    with rtsp_camera(tmp_path, port), running_kiosk(tmp_path, f"rtsp://viewer:{PASSWORD}@{address}") as kiosk:
+        kiosk.worker(1)
+    assert f"Running on rtsp://{address}" in kiosk.log
+    assert "s3cret" not in kiosk.log

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from actspot.core.errors import ActspotError
-from actspot.sources.registry import SOURCE_HELP
+from actspot.sources.registry import SOURCE_HELP, display_name
 
 # Each is a module of this package with `add_arguments(parser)` and `run(args)`. Only the chosen one is imported.
 COMMANDS = {
@@ -80,7 +80,10 @@ def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog=f"actspot {name}", description=COMMANDS[name])
     command.add_arguments(parser)
     parser.set_defaults(run=command.run)
-    return parser.parse_intermixed_args(rest)
+    args, unknown = parser.parse_known_intermixed_args(rest)
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(map(display_name, unknown))}")
+    return args
 
 
 def _run(words: list[str]) -> int:

@@ -110,6 +110,8 @@ def test_no_output_of_a_command_holds_the_password(tmp_path, capfd, monkeypatch)
         assert main(["detect", url, "-o", "events/", "--frames", "frames/", "--summary", "summary.csv"]) == 0
     assert main(["detect", url]) == 1
     assert main(["detect", url, "take.mkv"]) == 1
+    with pytest.raises(SystemExit):
+        main(["watch", url])
     written = [path for path in tmp_path.rglob("*") if path.is_file()]
     everything = "".join([*capfd.readouterr(), *(f"{path}{path.read_bytes()}" for path in written)])
     assert "s3cret" not in everything

@@ -6,7 +6,7 @@ import time
 from actspot.sources.cameras.device import CameraInfo
 from actspot.sources.registry import CAMERAS, CameraKind
 
-SEARCH_TIMEOUT = 5.0  # seconds
+SEARCH_TIMEOUT = 10.0  # seconds
 
 
 class _Search(threading.Thread):

@@ -41,7 +41,7 @@ class PictureFolderSource(FileSource):
             kind = "depth" if is_depth(image) else "color"
             check_size(name, kind, image.width, image.height)
             if other := self._series.get(kind):
-                examples = " and ".join(str(each[0][1].relative_to(self._path)) for each in (other, series))
+                examples = " and ".join(str(first.relative_to(self._path)) for _, first in (other[0], series[0]))
                 raise ActspotError(f"{name} holds several series of pictures, such as {examples}: give each a folder.")
             self._series[kind], sizes[kind] = series, (image.width, image.height)
         self._origin, self._first = 0.0, min(series[0][0] for series in found)
