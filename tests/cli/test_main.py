@@ -43,7 +43,7 @@ def test_options_that_are_left_out_have_the_defaults_that_help_states(capsys):
     with pytest.raises(SystemExit):
         main(["detect", "--help"])
     stated = re.findall(r"\(default\s+([\d.]+)\)", capsys.readouterr().out)
-    assert stated == [str(PipelineOptions().people), str(PipelineOptions().sensitivity)]
+    assert stated == ["1000", "58.5", str(PipelineOptions().people), str(PipelineOptions().sensitivity)]
 
 
 def test_options_become_settings():

@@ -74,8 +74,8 @@ class Muxer:
         self._latest = microseconds
         for name, due in self._next_cue.items():
             if name in packets and microseconds >= due:
-                place = _element(_CUE_TRACK_POSITIONS, _element(_CUE_TRACK, self._numbers[name]), position)
-                self._cues += _element(_CUE_POINT, _element(_CUE_TIME, microseconds), place)
+                positions = _element(_CUE_TRACK_POSITIONS, _element(_CUE_TRACK, self._numbers[name]), position)
+                self._cues += _element(_CUE_POINT, _element(_CUE_TIME, microseconds), positions)
                 self._next_cue[name] = microseconds + _CUE_SPACING
 
     def finish(self) -> None:

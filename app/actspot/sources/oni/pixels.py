@@ -28,7 +28,7 @@ _PRIMESENSE_FOV = radians(58.1), radians(45.3)
 def openni_intrinsics(
     size: tuple[int, int], fov: tuple[float, float] | None, crop: tuple[int, int, int, int]
 ) -> Intrinsics:
-    """The lens of a crop (left, top, width, height) of the whole image. Without a sound `fov`, a PrimeSense's."""
+    """The lens of a crop (left, top, width, height) of the whole image. Without a plausible `fov`, a PrimeSense's."""
     intrinsics = Intrinsics.from_fov(
         *size, *(fov if fov and all(0.05 < angle < pi - 0.05 for angle in fov) else _PRIMESENSE_FOV)
     )

@@ -59,11 +59,11 @@ class OniSource(FileSource):
         with self._path.open("rb", buffering=0) as file:
             records = OniRecords(file, self._name)
             since = self._origin + start - 2 * self._period
-            each = [stream.partial_frames(records, since) for stream in self._streams.values()]
+            streams = [stream.partial_frames(records, since) for stream in self._streams.values()]
             yield from (
-                paired(heapq.merge(*each, key=lambda partial_frame: partial_frame.time), self._period)
-                if each[1:]
-                else each[0]
+                paired(heapq.merge(*streams, key=lambda partial_frame: partial_frame.time), self._period)
+                if streams[1:]
+                else streams[0]
             )
 
 

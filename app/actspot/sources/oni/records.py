@@ -90,8 +90,8 @@ class OniRecords:
     def image(self, offset: int, longest: int) -> bytes:
         """The coded image of the frame record at this offset; empty if that is damaged."""
         record = self.at(offset)
-        sound = record and record.kind == _FRAME and record.end - record.payload_at <= longest
-        return self.payload(record) if record and sound else b""
+        valid = record and record.kind == _FRAME and record.end - record.payload_at <= longest
+        return self.payload(record) if record and valid else b""
 
     def index(self) -> tuple[dict[int, OniNode], bool]:
         """The first depth and the first image stream that have frames, by node type; and whether the file is whole."""
