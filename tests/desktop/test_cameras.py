@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel
 
+from actspot.desktop.installation.kiosk_file import settings_of
 from actspot.desktop.presenters.advice import Advice
 from actspot.desktop.presenters.scene import UNPLUGGED
 from actspot.desktop.presenters.session import SourceRequest
@@ -202,3 +203,4 @@ def test_a_folder_of_pictures_opens_and_can_loop_as_a_camera(user, tmp_path):
     user.menu("File", "Loop this recording as a camera")
     user.until(lambda: user.workspace.camera and user.scene.images)
     assert user.workspace.preferences.recent == (str(folder),)
+    assert settings_of(user.workspace)["source"] == folder  # as a recording, which never replaces an exhibit's camera

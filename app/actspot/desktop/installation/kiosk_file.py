@@ -12,7 +12,7 @@ from actspot.desktop.presenters.workspace import Workspace
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.config_checks import parse_config
 from actspot.kiosk.engine.toml_file import TomlTable, error_prefix, example_text, read_toml, with_defaults
-from actspot.sources.registry import is_camera
+from actspot.sources.registry import LOOP, is_camera
 
 
 def settings_of(workspace: Workspace) -> TomlTable:
@@ -35,7 +35,7 @@ def settings_of(workspace: Workspace) -> TomlTable:
     if options.pose_model:
         table["pose_model"] = options.pose_model
     if session:
-        spec, known = session.request.spec, with_defaults({})
+        spec, known = session.request.spec.removeprefix(LOOP), with_defaults({})
         table["source"] = spec if spec == "demo" or is_camera(spec) else Path(spec)
         table |= {key: value or known[key] for key, value in asdict(session.request.options).items() if key in known}
     return table
