@@ -1,5 +1,6 @@
 """Reads and checks a keypoint file's arrays, and brings every layout to one: 13 joints of each person, in pixels."""
 
+import logging
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
-from actspot.core.skeleton import HIPS, MIN_VISIBILITY, SHOULDERS, from_coco, from_mediapipe
+from actspot.core.skeleton import HEAD, HIPS, MIN_VISIBILITY, SHOULDERS, from_coco, from_mediapipe
 
 MAX_BYTES = 2**30  # unpacked
 MAX_SLOTS = 64  # people in one frame
@@ -27,6 +28,8 @@ _MAX_STEP = 0.6  # seconds between frames, as a median
 _DAY = 86400
 
 Arrays = Mapping[str, NDArray[Any]]
+
+log = logging.getLogger("actspot")
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,20 @@ def read_keypoint_arrays(path: Path, name: str, fps: float | None = None) -> Key
         # A missing joint is invisible, but still needs a position.
         joints = np.where(np.isfinite(joints), joints, joints[:, :, SHOULDERS].mean(2, keepdims=True))
         joints[~present] = 0
+        if joints.shape[3] == 2 and is_from_inverted_camera(joints[present & visible[:, :, HEAD]]):
+            log.warning("%s was filmed upside down, so its keypoints are turned upright.", name)
+            joints = joints[visible].min(0) + joints[visible].max(0) - joints
         points, aspect = (_projected if joints.shape[3] == 3 else _in_image_heights)(joints, present, visible, arrays)
         size = (round(_HEIGHT * aspect / 2) * 2, _HEIGHT)
         return KeypointArrays(_times(arrays, fps), _people(arrays, present), points * _HEIGHT, visible, size)
     except ActspotError as error:
         raise ActspotError(f"{name} is not a usable keypoint file: {error}") from error
+
+
+def is_from_inverted_camera(bodies: Floats) -> bool:
+    """Whether (N, 13, 2) bodies, with y down, are turned by half a circle. With y up instead, sides would not swap."""
+    neck, across = bodies[:, HEAD] - bodies[:, SHOULDERS].mean(1), np.diff(bodies[:, SHOULDERS, 0])[:, 0]
+    return bool(len(bodies) and ((neck[:, 1] > np.abs(neck[:, 0])) & (across > neck[:, 1] / 2)).mean() > 0.8)
 
 
 def _load(path: Path) -> Arrays:
