@@ -41,6 +41,10 @@ def turns_to_upright(landmarks: Landmarks) -> int:
     return 0 if down.imag >= 0 else 2
 
 
+def is_lying(landmarks: Landmarks) -> bool:
+    return turns_to_upright(landmarks) % 2 == 1
+
+
 def distance(one: Landmarks, other: Landmarks) -> float:
     """Between two upper bodies, roughly in metres."""
     gap = np.linalg.norm((one.pixels[_UPPER_BODY] - other.pixels[_UPPER_BODY]).mean(0))

@@ -11,7 +11,7 @@ from actspot.core.arrays import Floats
 from actspot.core.records import Color, Landmarks
 from actspot.tracking.pose.camera_motion import CameraMotion
 from actspot.tracking.pose.flow import Grey, find_corners, follow, polygon_mask, values_at
-from actspot.tracking.pose.geometry import distance, outline, turns_to_upright
+from actspot.tracking.pose.geometry import distance, is_lying, outline
 from actspot.tracking.pose.roi import Roi
 
 _MAX_SIZE = 224  # pixels of the crop that is compared: about a centimetre each, for a whole body
@@ -129,7 +129,7 @@ class PictureFilter:
             if state.ticks == _RELAPSE_TICKS:
                 state.alive, state.snapshot = False, picture
             return
-        if turns_to_upright(pose) % 2:  # someone on the floor may be quite still, and must not be missed
+        if is_lying(pose):  # someone on the floor may be quite still, and must not be missed
             state.alive = True
         elif state.snapshot is None:
             state.snapshot = BodySnapshot(image, pose, camera)

@@ -12,6 +12,10 @@ from actspot.core.skeleton import MIN_VISIBILITY
 from actspot.tracking.pose.backend import PoseEstimator
 
 _CROP = 384  # pixels: MediaPipe's networks take 224 and 256, of a part of this
+# Two eyes, the nostrils and a mouth: each one's centre from the nose, and its radii, in widths of the face.
+_FACE_MARKS = np.array(
+    [(-0.22, -0.22, 0.11, 0.06), (0.22, -0.22, 0.11, 0.06), (0, 0.06, 0.08, 0.03), (0, 0.26, 0.16, 0.04)]
+)
 _MARGIN = 0.01  # of the image
 
 
@@ -48,14 +52,20 @@ def find_pose(
     *,
     mirror: bool = False,
     quarter_turns: int = 0,
+    face: Roi | None = None,
 ) -> Landmarks | None:
     """The person in the region, once the `hidden` polygons are painted over, or in its mirror image.
 
-    Detectors expect people upright: `quarter_turns` rotates the region, for someone who is lying.
+    Detectors expect people upright: `quarter_turns` rotates the region, for someone who is lying. They tell front
+    from back by the face: a plain one is drawn in `face`, for someone whose own is blurred or covered.
     """
     crop, corner, zoom = roi.crop(image, _CROP), roi.corner, _CROP / roi.side
     for polygon in hidden:
         cv2.fillConvexPoly(crop, np.rint((polygon - corner) * zoom).astype(np.int32), (110, 110, 110))
+    if face:
+        for x, y, across, down in _FACE_MARKS * face.side * zoom:
+            centre = np.rint(((face[:2] - corner) * zoom + (x, y)) * 4).astype(int).tolist()
+            cv2.ellipse(crop, centre, (round(across * 4), round(down * 4)), 0, 0, 360, (60, 35, 30), -1, cv2.LINE_AA, 2)
     crop = np.ascontiguousarray(np.rot90(crop, quarter_turns))
     marks = estimator.estimate(np.asarray(cv2.flip(crop, 1), np.uint8) if mirror else crop)
     if marks is None:

@@ -11,11 +11,11 @@ import numpy as np
 
 from actspot.core.arrays import Floats
 from actspot.core.records import Color, Landmarks
-from actspot.core.skeleton import HIPS, OTHER_SIDE, SHOULDERS
+from actspot.core.skeleton import HIPS, KNEES, OTHER_SIDE, SHOULDERS
 from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
 from actspot.tracking.pose.camera_motion import CameraMotion
 from actspot.tracking.pose.clothing import ClothingDescriber
-from actspot.tracking.pose.geometry import distance, is_upright, outline, pixels_per_metre, turns_to_upright
+from actspot.tracking.pose.geometry import distance, is_lying, is_upright, outline, pixels_per_metre, turns_to_upright
 from actspot.tracking.pose.liveness import Liveness, PictureFilter
 from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
@@ -24,7 +24,7 @@ from actspot.tracking.pose.sides import SideFilter
 _TENTATIVE_TICKS = 4  # within which a new track must be confirmed as a person
 _CHECKS_AFTER_FAILURE, _CHECKS_AT_REST = 2, 3  # mirror checks that must pass in a row; otherwise one
 _MOTION_LEVELS, _MOTION_SHARE = 14, 0.01  # a body moves if this share of its box changes by so much
-_MIRROR_ERROR = 0.085  # metres
+_MIRROR_ERROR, _LYING_MIRROR_ERROR = 0.085, 0.14  # metres
 _RETRY_TICKS = 6  # for which a lost person is looked for where they were
 _LOST_TICKS = 25  # for which they get their number back if they turn up nearby
 _FLOOR_TICKS = 45  # for which someone who was lost on their way down is looked for on the floor
@@ -56,6 +56,7 @@ class _PoseTrack:
     going_down: bool = False
     quarter_turns: int = 0  # of the window in which they were last found
     occluder: "_PoseTrack | None" = None  # behind whom they were lost
+    last_image: Color | None = None  # in which `last` was found, if they are going down
     has_stood: bool = False
     liveness: Liveness = field(default_factory=Liveness)
     sides: SideFilter = field(default_factory=SideFilter)
@@ -112,7 +113,7 @@ class PoseTracker:
         found = self._search_result()
         for track in self._tracks:
             if track in followed:
-                self._update_track(track, followed[track] if self._is_own(followed[track], track) else None, image)
+                self._update_track(track, self._checked(followed[track], track, image), image)
             elif track.unseen_ticks:
                 self._update_track(track, self._reacquire(track, image), image)
         self._drop_tracks(max_people)
@@ -188,10 +189,20 @@ class PoseTracker:
         track.shoulder_row = min(row, track.shoulder_row)
         track.shoulder_row += (row - track.shoulder_row) * 0.05
         sunk = (row - track.shoulder_row) / pixels_per_metre(found)
-        track.going_down = bool(found.visible[HIPS].any()) and sunk > _DESCENT
+        track.going_down = bool(found.visible[HIPS].any()) and (sunk > _DESCENT or is_lying(found))
+        if found is not track.last:
+            track.last_image = image if track.going_down else None
         track.last, track.unseen_ticks, track.occluder = found, 0, None
         track.has_stood |= is_upright(found) and bool(found.visible[HIPS].any())
         track.confirmed, track.failed_check, track.passed_checks = True, False, 0
+
+    def _checked(self, found: Landmarks | None, track: _PoseTrack, image: Color) -> Landmarks | None:
+        """The pose if it is this track's. Estimators lose those who lie still, but an unchanged image keeps them."""
+        if self._is_own(found, track):
+            return found
+        if not track.going_down or is_upright(track.last) or track.last_image is None:
+            return None
+        return None if _is_moving(track.last, track.last_image, image) else track.last
 
     def _is_own(self, found: Landmarks | None, track: _PoseTrack) -> bool:
         """Whether this is a body, and nobody else's."""
@@ -284,7 +295,7 @@ def _patience(track: _PoseTrack) -> int:
 
 
 def _follow(track: _PoseTrack, image: Color) -> Landmarks | None:
-    return find_pose(track.estimator, image, track.roi, quarter_turns=track.quarter_turns)
+    return find_pose(track.estimator, image, track.roi, quarter_turns=track.quarter_turns, face=track.sides.face)
 
 
 def _matches_mirror_image(found: Landmarks, in_mirror: Landmarks | None) -> bool:
@@ -294,7 +305,8 @@ def _matches_mirror_image(found: Landmarks, in_mirror: Landmarks | None) -> bool
     gaps = [
         np.linalg.norm(pixels - found.pixels, axis=1) for pixels in (in_mirror.pixels, in_mirror.pixels[OTHER_SIDE])
     ]
-    return bool(min(gap[found.visible].mean() for gap in gaps) < _MIRROR_ERROR * pixels_per_metre(found))
+    allowed = _LYING_MIRROR_ERROR if is_lying(found) and found.visible[KNEES].any() else _MIRROR_ERROR
+    return bool(min(gap[found.visible].mean() for gap in gaps) < allowed * pixels_per_metre(found))
 
 
 def _holds_still(track: _PoseTrack, image: Color) -> bool:
