@@ -15,6 +15,7 @@ from actspot.cli.main import main
 from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import OTHER_SIDE
 from actspot.pipeline.loop import Pipeline
+from actspot.sources.keypoints.arrays import read_keypoint_arrays
 from support.commands import json_lines, run
 from support.performers import CAMERA, model, performing
 from support.pupils import doing, write_recording
@@ -209,3 +210,14 @@ def test_it_is_not_recorded_as_a_blank_video(path, capsys):
     assert main(["record", str(save(path, in_image())), "-o", str(path.with_suffix(".mkv"))]) == 1
     assert "no pictures" in capsys.readouterr().err
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_keypoints_from_an_inverted_camera_are_turned_upright(tmp_path, caplog):
+    joints = in_image()
+    for name, points in (("upright", joints), ("inverted", (1.7, 1) - joints)):
+        np.savez(tmp_path / f"{name}.npz", joints=points, time=np.arange(len(joints)) / 30)
+    upright, inverted = (
+        read_keypoint_arrays(tmp_path / f"{name}.npz", name).pixels for name in ("upright", "inverted")
+    )
+    assert np.allclose(inverted - inverted.mean((0, 1, 2)), upright - upright.mean((0, 1, 2)), atol=0.01)
+    assert [record.args for record in caplog.records] == [("inverted",)]
