@@ -13,7 +13,6 @@ version=3.12
 export WINEPREFIX="$home/prefix" WINEDEBUG=-all
 export WINEDLLOVERRIDES="ucrtbase=n,b;mscoree=;mshtml=;winedbg.exe=" # Python's own C library; no .NET, browser or debugger
 export WINEPATH="Z:$home/python;Z:$home/python/Library/bin"
-export QT_QPA_FONTDIR=Z:/usr/share/fonts/truetype/dejavu # Wine's own folder of fonts is empty
 unset PYTHONPATH ACTSPOT_K4A_PYTHON ACTSPOT_TEST_INSTALL # they are for Linux
 
 windows_python() {
@@ -32,6 +31,7 @@ make_windows() {
     python3 -m venv "$home/tools"
     "$home/tools/bin/pip" install --quiet --constraint "$root/constraints.txt" uv
     wine winecfg -v win10
+    cp /usr/share/fonts/truetype/dejavu/DejaVuSans{,-Bold}.ttf "$WINEPREFIX/drive_c/windows/Fonts"
     touch "$home/made"
 }
 

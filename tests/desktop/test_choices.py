@@ -1,6 +1,7 @@
 """Actions, models, looks and options, and what is remembered of them."""
 
 import json
+import sys
 from dataclasses import replace
 
 import pytest
@@ -119,6 +120,7 @@ def test_bad_settings_cost_only_themselves_and_later_ones_are_kept(start_app, tm
     assert path.with_name("app.damaged.json").read_text() == '{"theme": "light",,}'
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no markup in a file's name")
 def test_names_stay_plain_text(user, tmp_path):
     name = "<b>Tom &amp; Jerry<img src=x> [*]" + " very long" * 18
     file = user.open(write_video(tmp_path / f"{name}.mp4", count=30))
