@@ -11,6 +11,10 @@ if TYPE_CHECKING:
     from actspot.core.records import Box, Event, Frame, Message
     from actspot.events.files import read_events, write_events
     from actspot.features.edmm import dmm, edmm
+    from actspot.kinematics.angles import JointAngles
+    from actspot.kinematics.repetitions import Repetition
+    from actspot.study.api import angles, measure, open_study
+    from actspot.study.folder import Study
     from actspot.triggers.stream import Measurement, TrackedBody
 
 # ONNX Runtime starts an uploader of usage data as it is imported, which its disable_telemetry_events() does not stop.
@@ -28,13 +32,19 @@ __all__ = [
     "Box",
     "Event",
     "Frame",
+    "JointAngles",
     "Measurement",
     "Message",
+    "Repetition",
+    "Study",
     "TrackedBody",
+    "angles",
     "detect",
     "dmm",
     "edmm",
+    "measure",
     "open",
+    "open_study",
     "read_events",
     "stream",
     "watch",
@@ -45,6 +55,10 @@ __all__ = [
 _EXPORTS = {
     "api": ("detect", "open", "stream", "watch"),
     "triggers.stream": ("Measurement", "TrackedBody"),
+    "study.api": ("angles", "measure", "open_study"),
+    "study.folder": ("Study",),
+    "kinematics.angles": ("JointAngles",),
+    "kinematics.repetitions": ("Repetition",),
     "core.errors": ("ActspotError",),
     "features.edmm": ("dmm", "edmm"),
     "events.files": ("read_events", "write_events"),

@@ -57,7 +57,7 @@ def open(source: PathOrName, **options: Unpack[SourceKeywords]) -> Source:
         >>> with actspot.open("demo") as source:
         ...     depth = next(iter(source)).depth
     """
-    _check_keywords(options, SourceKeywords.__optional_keys__)
+    check_keywords(options, SourceKeywords.__optional_keys__)
     return open_source(source, SourceOptions.from_mapping(options))
 
 
@@ -124,7 +124,7 @@ def _results(source: PathOrName, options: Keywords) -> Generator[tuple[FrameResu
     """Each with the names of the model's actions."""
     from actspot.pipeline.loop import Pipeline  # slow to import, and `open` has no need of it
 
-    _check_keywords(options, Keywords.__optional_keys__)
+    check_keywords(options, Keywords.__optional_keys__)
     pipeline_options = PipelineOptions.from_mapping(options)
     model = load_model(pipeline_options.model)
     with (
@@ -136,6 +136,6 @@ def _results(source: PathOrName, options: Keywords) -> Generator[tuple[FrameResu
         yield from ((result, actions) for result in results)
 
 
-def _check_keywords(given: Iterable[str], known: frozenset[str]) -> None:
+def check_keywords(given: Iterable[str], known: frozenset[str]) -> None:
     if unknown := set(given) - known:
         raise TypeError(f"There is no option named {min(unknown)}. Use {', '.join(sorted(known))}.")

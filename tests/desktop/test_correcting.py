@@ -1,6 +1,7 @@
 """Correcting a file's events, exporting them, and never losing them."""
 
 import csv
+import shutil
 from pathlib import Path
 
 import av
@@ -9,8 +10,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListWidget
 
+from actspot.core.errors import ActspotError
 from actspot.desktop.presenters.exports import EVENTS, VIDEO
 from actspot.events.files import read_events, write_events
+from actspot.study.review import ReviewFile
 from support.desktop import keys, pick, press
 from support.events import event
 from support.stand_ins import FOUND
@@ -43,6 +46,14 @@ def corrected(user, clip):
     return file
 
 
+@pytest.fixture
+def read_only(monkeypatch):
+    def refuse(file, *_):
+        raise ActspotError(f"Cannot write {file.path}: Read-only file system. Choose a place that is writable.")
+
+    monkeypatch.setattr(ReviewFile, "write", refuse)
+
+
 def test_events_are_corrected_deleted_and_added_with_undo(user, corrected, tmp_path):
     user.pick_event(3.5, person=2)
     user.type("Del")
@@ -51,13 +62,13 @@ def test_events_are_corrected_deleted_and_added_with_undo(user, corrected, tmp_p
         user.type("A")
     assert user.actions == ["clap", "wave", "tip hat"]
     user.type("Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
-    assert (user.actions, user.workspace.unsaved) == (FOUND, False)
+    assert user.actions == FOUND
     user.type("Ctrl+Y", "Ctrl+Y", "Ctrl+Shift+Z")
     user.export("Events", tmp_path / "out.csv")
     events = read_events(tmp_path / "out.csv")
     found = [(event.action, event.person, event.start, event.end) for event in events]
     assert found == [("clap", 1, 1, 2), ("wave", 1, 5, 6), ("tip hat", 3, 7, 7.75)]
-    assert [row["id"] for row in rows(tmp_path / "out.csv")] == ["4", "3", "5"]
+    assert [row["id"] for row in rows(tmp_path / "out.csv")] == ["1", "3", "4"]
     assert not user.workspace.unsaved
 
 
@@ -96,18 +107,19 @@ def test_an_event_that_ends_before_it_starts_is_refused(user, clip):
     ],
     ids=["quit", "close", "demo", "drop", "import", "turn"],
 )
-def test_corrections_are_never_lost_without_a_question(user, corrected, leave):
+def test_corrections_are_never_lost_without_a_question(read_only, user, corrected, leave):
+    user.until(lambda: "copy the recording to a folder where you can write" in user.notices)
     with user.answering(press("Cancel")):
         leave(user)
     assert "corrections to clip.mp4" in user.questions[0]
     assert (user.window.isVisible(), user.workspace.file, user.actions[0]) == (True, corrected, "clap")
 
 
-def test_quitting_goes_ahead_only_once_the_corrections_are_written(user, corrected, tmp_path):
+def test_quitting_goes_ahead_only_once_the_corrections_are_written(read_only, user, corrected, tmp_path):
     (tmp_path / "taken.csv").symlink_to(tmp_path / "no such folder" / "out.csv")
     with user.answering(press("Export…"), pick(tmp_path / "taken.csv")):
         user.window.close()
-    user.until(lambda: "Cannot write" in user.notices)
+    user.until(lambda: "taken.csv" in user.notices)
     assert user.window.isVisible()
     with user.answering(press("Export…"), pick(tmp_path / "kept")):
         user.window.close()
@@ -139,7 +151,7 @@ def test_fresh_events_are_not_offered_the_name_of_earlier_corrections(user, corr
             path.unlink()
 
 
-def test_corrections_can_be_discarded(user, corrected):
+def test_corrections_can_be_discarded(read_only, user, corrected):
     with user.answering(press("Discard")):
         user.type("Ctrl+W")
     assert user.window.start.isVisible()
@@ -154,7 +166,8 @@ def test_corrections_outlive_a_new_analysis(user, corrected):
 
 def test_exported_events_can_be_imported_to_go_on(user, corrected, clip, tmp_path):
     user.export("Events", tmp_path / "out.eaf")
-    user.open(clip)
+    (tmp_path / "elsewhere").mkdir()
+    user.open(shutil.copy(clip, tmp_path / "elsewhere"))
     user.drop(tmp_path / "out.eaf")
     user.until(lambda: user.actions == ["clap", "swipe_left", "wave"])
     assert not user.workspace.unsaved
@@ -170,9 +183,8 @@ def test_export_and_import_keep_ids_and_whose_each_event_is(user, corrected, cli
     before = facts()
     assert [status for _, status, _ in before] == ["corrected", "detected", "detected"]
     user.export("Events", tmp_path / name)
-    user.open(clip)
     user.drop(tmp_path / name)
-    user.until(lambda: user.actions[0] == "clap")
+    user.until(lambda: corrected.event_store.corrections.imported)
     assert facts() == before
 
 
@@ -200,7 +212,7 @@ def test_tiers_are_chosen_on_import(user, clip, tmp_path):
     assert user.actions == ["bow"]
 
 
-def test_subtitles_do_not_count_as_keeping_corrections(user, corrected, tmp_path):
+def test_subtitles_do_not_count_as_keeping_corrections(read_only, user, corrected, tmp_path):
     user.export("Events", tmp_path / "out.srt")
     assert "clap" in (tmp_path / "out.srt").read_text(encoding="utf-8-sig")
     assert user.workspace.unsaved

@@ -7,15 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actspot.core.records import Frame, FrameResult, Message, Pose
+from actspot.core.records import Frame, FrameResult, Pose
 from actspot.desktop.presenters.advice import Advice, AdviceFilter, advice_for
-from actspot.desktop.presenters.event_store import EventStore
 from actspot.desktop.presenters.person_store import PersonStore
 from actspot.desktop.presenters.playhead import Playhead
 from actspot.desktop.presenters.preview import PreviewDecoder
 from actspot.desktop.presenters.wording import clock
 from actspot.sources.base import Source, SourceInfo, StreamInfo
-from support.events import event
 from support.images import color_image
 from support.stand_ins import person
 
@@ -71,22 +69,6 @@ def test_a_missing_picture_is_covered_briefly_by_the_one_before():
     image = preview_decoder.decode(Frame(1.0, load_color=lambda: color_image(1))).color
     assert preview_decoder.decode(Frame(1.1)).color is image
     assert preview_decoder.decode(Frame(9.0)).color is None
-
-
-def test_a_long_event_of_the_users_does_not_swallow_others():
-    event_store = EventStore()
-    squats = [event(id=number, action="squat", start=2.0 * number, end=2.0 * number + 1) for number in (1, 2, 3)]
-    event_store.add_messages(Message("ended", squat.end, 1, squat) for squat in squats)
-    event_store.change(squats[0], replace(squats[0], end=7.0))
-    assert [(each.start, each.end) for each in event_store.events] == [(2, 7), (4, 5), (6, 7)]
-
-
-def test_an_event_that_is_corrected_while_it_goes_on_is_not_doubled():
-    event_store, early = EventStore(), event(start=1.0, end=1.5)
-    event_store.add_messages([Message("detected", 1.5, 1, early)])
-    event_store.change(early, replace(early, action="clap"))
-    event_store.add_messages([Message("ended", 9.0, 1, replace(early, end=9.0))])
-    assert [each.action for each in event_store.events] == ["clap"]
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from actspot.batch.history import recorded_source
 from actspot.core.errors import ActspotError
-from actspot.core.safe_files import RECORDS_FOLDER, is_set_aside, name_key
+from actspot.core.safe_files import POSES_FOLDER, RECORDS_FOLDER, is_set_aside, name_key
 from actspot.core.text import one_line
 from actspot.render.video import is_rendered
 from actspot.sources.opening import open_file
@@ -143,7 +143,8 @@ def _recordings_among(paths: Iterator[Path], keep_folders: bool = False) -> list
 def _is_companion(path: Path) -> bool:
     """Labels, results, and what systems and programs keep for themselves."""
     if path.name.startswith("."):
-        return path.name == RECORDS_FOLDER or path.name.startswith("._") or not (is_recording(path) or path.is_dir())
+        is_ours = path.name in (RECORDS_FOLDER, POSES_FOLDER)
+        return is_ours or path.name.startswith("._") or not (is_recording(path) or path.is_dir())
     return path.suffix.lower() in _COMPANION_SUFFIXES or path.name.lower() in ("thumbs.db", "desktop.ini")
 
 

@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         default="",
         metavar="SOURCE",
-        help=f"a recording, {SOURCE_HELP} (default: a camera if there is one, else the demo)",
+        help=f"a recording, a study's folder, {SOURCE_HELP} (default: a camera if there is one, else the demo)",
     )
     add_source_options(parser)
     add_recognition_options(parser)

@@ -19,6 +19,8 @@ from actspot.sources.registry import SOURCE_HELP, display_name
 COMMANDS = {
     "app": "open the desktop app (the default)",
     "detect": "find actions in recordings, folders or a camera's view",
+    "study": "list, analyse and export a folder of recordings with their corrections",
+    "measure": "give each repetition's duration, tempo, range of motion and symmetry",
     "kiosk": "run full screen and unattended, with a game",
     "record": "record a camera to a file",
     "teach": "make a model of your own actions from a few clips of each",

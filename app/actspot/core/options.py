@@ -46,6 +46,10 @@ class SourceOptions(_Options):
         if not 0.01 <= self.speed <= 10:
             raise ActspotError(f"speed must be from 0.01 to 10, such as 0.25 for slow motion, not {self.speed}.")
 
+    def if_given(self) -> Self | None:
+        """None for the defaults, which give way to the options that a recording was reviewed with."""
+        return None if self == type(self)() else self
+
 
 @dataclass(frozen=True)
 class PipelineOptions(_Options):

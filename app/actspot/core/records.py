@@ -18,7 +18,7 @@ from actspot.core.intrinsics import Intrinsics
 Depth = NDArray[np.uint16]  # (height, width), millimetres along the optical axis; 0 is "not measured"
 Color = NDArray[np.uint8]  # (height, width, 3), RGB, contiguous
 Image = TypeVar("Image", Depth, Color)
-EventStatus = Literal["detected", "corrected", "added"]  # the last two by a user
+EventStatus = Literal["detected", "accepted", "corrected", "added"]  # all but the first by a user
 
 
 class Box(NamedTuple):
@@ -100,6 +100,8 @@ class Person:
     attended: bool = True  # False outside the interaction zone, or behind the nearest person: no events then
     body: Body | None = None
     posture: str | None = None  # one of `actions.POSTURES`, where it can be told
+    other_actions: tuple[str, ...] = ()  # events that began before `action`, and still go on
+    name: str = ""  # as a user has named them
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,7 @@ class Event:
     status: EventStatus = "detected"
     person_name: str = ""  # as a label file or a user names `person`
     tier: str = ""  # the layer of annotation that it is on, as in ELAN
+    comment: str = ""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ Label = Literal["earlier", "partial", "newer", "so-far", "damaged"]
 # A folder that has RECORDS_FOLDER holds one file for each recording. Programs read it with wildcards, so what is set
 # aside there goes into SET_ASIDE_FOLDER.
 RECORDS_FOLDER, SET_ASIDE_FOLDER = ".actspot-records", "set-aside"
+POSES_FOLDER = ".actspot-poses"  # beside recordings that have been analysed for a study
 
 _LABELLED = re.compile(r".+\.(earlier|partial|newer|so-far)(-\d+)?")
 _DRAFT = re.compile(r"actspot-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}\.part|\.actspot-[0-9a-f]{12}\.tmp")

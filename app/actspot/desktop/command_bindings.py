@@ -36,7 +36,6 @@ class CommandBindings:
         self._checked: dict[QAction, Condition] = {}
         self._wire_sources()
         self._wire_playback()
-        self._wire_corrections()
         self._wire_preferences()
 
     def connect(
@@ -73,7 +72,7 @@ class CommandBindings:
         self.connect(commands.open_network, dialog_actions.open_network_camera)
         self.connect(commands.rehearse, dialog_actions.rehearse, lambda: workspace.file)
         self.connect(commands.demo, partial(dialog_actions.open, "demo"))
-        self.connect(commands.close, dialog_actions.close, lambda: not workspace.idle)
+        self.connect(commands.close, dialog_actions.close, lambda: workspace.study or not workspace.idle)
         self.connect(commands.record, self._toggle_recording, lambda: workspace.camera and not workspace.camera.stopped)
         self.connect(commands.recordings_folder, dialog_actions.choose_recordings_folder)
         self.connect(commands.rotate, partial(dialog_actions.reorient, turn=90), lambda: workspace.session)
@@ -91,7 +90,7 @@ class CommandBindings:
         commands.recent_menu.aboutToShow.connect(self._list_recent)
 
     def _wire_playback(self) -> None:
-        commands, workspace, on_file = self._commands, self._workspace, self._on_file
+        commands, workspace, on_file = self._commands, self._workspace, self.on_file
         on_file(commands.play, lambda file: file.player.play(not file.player.playing))
         on_file(commands.step, lambda file: file.player.step(1))
         on_file(commands.step_back, lambda file: file.player.step(-1))
@@ -111,19 +110,6 @@ class CommandBindings:
         for speed in SPEEDS:
             offer_speed(speed)
 
-    def _wire_corrections(self) -> None:
-        commands, dialog_actions, on_file = self._commands, self._dialog_actions, self._on_file
-        on_file(commands.import_events, lambda _: dialog_actions.import_events())
-        on_file(commands.add_event, lambda _: dialog_actions.add_event())
-        on_file(commands.edit_event, lambda _: dialog_actions.edit_event(), lambda file: file.event_store.selected)
-        on_file(
-            commands.delete_event,
-            lambda f: f.event_store.change(f.event_store.selected, None),
-            lambda file: file.event_store.selected,
-        )
-        on_file(commands.undo, lambda file: file.event_store.undo(), lambda file: file.event_store.can_undo)
-        on_file(commands.redo, lambda file: file.event_store.redo(), lambda file: file.event_store.can_redo)
-
     def _wire_preferences(self) -> None:
         commands, workspace = self._commands, self._workspace
 
@@ -137,7 +123,7 @@ class CommandBindings:
             self.connect(action, lambda: workspace.change(**{name: value}))
             self._checked[action] = lambda: getattr(workspace.preferences, name) == value
 
-        for name in ("loop", "mirror_cameras", "side_panel"):
+        for name in ("loop", "mirror_cameras", "side_panel", "sound", "overlay", "show_angles"):
             toggle(name)
         for name, actions in (("view", commands.views), ("theme", commands.themes)):
             for value, action in actions.items():
@@ -146,16 +132,19 @@ class CommandBindings:
         self.connect(commands.built_in_model, partial(workspace.choose_model, ""), lambda: workspace.preferences.model)
         self.connect(commands.triggers, self._dialog_actions.set_up_triggers)
 
-    def _on_file(
+    def on_file(
         self,
         action: QAction,
         work: Callable[[FileSession], object],
         when: Callable[[FileSession], object] = lambda _: True,
+        checked: Callable[[FileSession], object] | None = None,
     ) -> None:
         workspace = self._workspace
-        self.connect(
-            action, lambda: workspace.file and work(workspace.file), lambda: workspace.file and when(workspace.file)
-        )
+
+        def with_file(call: Callable[[FileSession], object]) -> Condition:
+            return lambda: workspace.file and call(workspace.file)
+
+        self.connect(action, with_file(work), with_file(when), checked and with_file(checked))
 
     def _toggle_recording(self) -> None:
         if (camera := self._workspace.camera) and camera.recording:

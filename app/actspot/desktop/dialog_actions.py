@@ -46,6 +46,7 @@ class DialogActions:
                 return
             export.cancel()
         answer: int | None = 1
+        workspace.finish_saving()
         if workspace.unsaved and (file := workspace.file):
             text = f"Export your corrections to {source_title(file.request.spec)}? Otherwise they are lost."
             if file.analysing:
@@ -56,8 +57,12 @@ class DialogActions:
         elif answer == 1:
             then()
 
-    def open(self, spec: str | Path) -> None:
-        self.before_leaving(partial(self._open, SourceRequest(str(spec))))
+    def open(self, spec: str | Path | SourceRequest) -> None:
+        self.before_leaving(partial(self._open, spec if isinstance(spec, SourceRequest) else SourceRequest(str(spec))))
+
+    def browse_for_study(self) -> None:
+        if folder := folder_to_use(self._window, "Open a folder as a study", self._folder()):
+            self.open(folder)
 
     def browse(self) -> None:
         if path := file_to_open(
@@ -89,13 +94,13 @@ class DialogActions:
             self.open(path)
 
     def close(self) -> None:
-        self.before_leaving(self._workspace.close)
+        self.before_leaving(self._workspace.go_back)
 
     def reorient(self, turn: int = 0, flip: bool = False) -> None:
         if session := self._workspace.session:
             now = session.request.options
             changed = replace(now, rotate=(now.rotate + turn) % 360, mirrored=now.mirrored != flip)
-            self.before_leaving(partial(self._open, replace(session.request, options=changed)))
+            self.before_leaving(partial(self._open, replace(session.request, options=changed, exact=True)))
 
     def export(self, kind: ExportKind, then: Callable[[], object] | None = None) -> None:
         """With `then`, the user waits to leave: what there is now is written, in a format that can be read back."""
@@ -123,12 +128,19 @@ class DialogActions:
             duration = file.info.duration or 0
             start = max(0, min(file.position if start is None else start, duration - 0.1))
             end = min(start + NEW_EVENT_SECONDS, duration)
-            person = person or next((each.id for each in file.people_at(start) or ()), 1)
+            in_view = [each.id for each in file.people_at(start) or () if each.attended]
+            person = person or (in_view[0] if in_view and file.person not in in_view else file.person)
             self._edit("Add an event", None, Event(0, file.info.name, person, "", start, end, end, 1.0))
 
     def edit_event(self) -> None:
         if (file := self._workspace.file) and (event := file.event_store.selected):
             self._edit("Correct the event", event, event)
+
+    def known_actions(self) -> set[str]:
+        """The model's, the study's, and those of the open recording's events."""
+        file, study = self._workspace.file, self._workspace.study
+        used = (event.action for event in (file.event_store.events if file else ()))
+        return {*self._workspace.actions, *used, *(each.name for each in (study.behaviours if study else ()))}
 
     def choose_model(self) -> None:
         folder = Path(self._workspace.preferences.model).parent if self._workspace.preferences.model else Path.home()
@@ -173,7 +185,7 @@ class DialogActions:
         except ActspotError as error:
             self._workspace.notices.error(str(error))
         else:
-            file.event_store.replace_all(events)
+            file.import_events(events)
             if labels.path.stem.startswith(f"{Path(file.request.spec).stem} {EVENTS.label}"):  # an earlier export
                 self._event_files[file] = labels.path
             self._workspace.tasks.post(lambda: None)  # wakes the window
@@ -181,7 +193,7 @@ class DialogActions:
     def _edit(self, title: str, old: Event | None, draft: Event) -> None:
         if file := self._workspace.file:
             file.player.play(False)
-            names = {*self._workspace.actions, *(event.action for event in file.event_store.events)}
+            names = self.known_actions()
             with temporary(EventDialog(self._window, title, draft, names, file.info.duration or 0)) as dialog:
                 if dialog.exec() and dialog.result_event() != old:
                     file.event_store.change(old, dialog.result_event())

@@ -42,6 +42,7 @@ QLabel[role="muted"] { color: $muted; }
 QLabel[role="error"] { color: $danger; }
 QLabel[role="title"] { font-weight: 600; }
 QLabel[role="heading"] { color: $muted; font-weight: 600; }
+QLabel[role="page_title"] { font-size: 19px; font-weight: 600; }
 QLabel[role="hero"] { font-size: 30px; font-weight: 600; }
 QPushButton { background: $raised; border: 1px solid $line; border-radius: 6px; padding: 5px 14px; }
 QToolButton { background: transparent; border: 1px solid transparent; border-radius: 6px; padding: 4px; }
@@ -51,6 +52,8 @@ QPushButton:default, QPushButton[role="primary"] { background: $accent; border-c
 QPushButton:disabled { background: $window; border-color: $line; color: $muted; }
 QToolButton:checked { background: $raised; border-color: $line; }
 QToolButton[role="worded"] { padding: 4px 9px; }
+QToolButton[role="behaviour"] { background: $raised; padding: 2px 7px; }
+QToolButton[role="behaviour"]:checked { background: $accent; color: $on_accent; }
 QToolButton::menu-indicator { image: none; }
 QPushButton[role="card"] { background: $panel; border-radius: 9px; padding: 0; }
 QPushButton[role="card"]:hover { border-color: $accent; }
@@ -59,16 +62,18 @@ QLineEdit { background: $panel; border: 1px solid $line; border-radius: 5px; pad
 QLineEdit:focus { border-color: $accent; }
 QCheckBox::indicator { width: 10px; height: 10px; padding: 2px; border: 1px solid $muted; border-radius: 3px; }
 QCheckBox::indicator:checked { border-color: $accent; background: $accent; background-clip: content; }
-QFrame#news { background: $raised; }
-QFrame#problem { background: $danger_ground; }
+QFrame#news { background: $raised; border: 1px solid $line; border-radius: 7px; }
+QFrame#problem { background: $danger_ground; border: 1px solid $danger; border-radius: 7px; }
 QTabWidget::pane { border: none; border-top: 1px solid $line; }
 QFrame#side { background: $panel; border-left: 1px solid $line; }
 QTabBar::tab { padding: 10px 4px 9px; color: $muted; border-bottom: 2px solid transparent; }
 QTabBar::tab:selected { color: $text; border-bottom-color: $accent; }
 QTabBar::tab:hover { color: $text; }
 QAbstractItemView#plain, QScrollArea, QScrollArea > QWidget > QWidget#page { background: transparent; border: none; }
-QTreeView#plain::item { padding: 4px 0; }
-QTreeView#plain::item:selected { background: $raised; color: $text; }
+QTableView#plain { outline: none; }
+QTableView#plain::item:selected { background: $raised; color: $text; }
+QSplitter::handle { background: $window; }
+QSplitter::handle:hover { background: $accent; }
 QHeaderView { background: transparent; }
 QHeaderView::section { background: transparent; color: $muted; border: none; padding: 4px 3px; }
 QScrollBar { background: transparent; }
@@ -95,6 +100,11 @@ _current = DARK
 def color(name: str) -> QColor:
     """One of `Theme`'s, as it is now."""
     return QColor(getattr(_current, name))
+
+
+def ink_darkening() -> int:
+    """For `QColor.darker`: colours that are made for the dark stage are too pale for lines and text on white."""
+    return 135 if _current is LIGHT else 100
 
 
 def apply_theme(window: QWidget, choice: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, QMimeData, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QByteArray, QEvent, QMimeData, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeyEvent
 from PySide6.QtWidgets import QAbstractButton, QMainWindow, QSlider, QStackedWidget, QTabBar
 
@@ -16,14 +16,16 @@ from actspot.desktop.dialog_actions import DialogActions
 from actspot.desktop.presenters.source_opener import SourceAccess
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import LaunchOptions, Workspace
+from actspot.desktop.review_commands import ReviewCommands
 from actspot.desktop.theme import apply_theme
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.help_dialogs import show_about, show_shortcuts
 from actspot.desktop.widgets.notice_bar import NoticeBar
-from actspot.desktop.widgets.parts import column, holder, scrolling
+from actspot.desktop.widgets.parts import scrolling
 from actspot.desktop.widgets.player_page import PlayerPage
 from actspot.desktop.widgets.start_page import StartPage
 from actspot.desktop.widgets.status_bar import StatusBar
+from actspot.desktop.widgets.study_page import StudyPage
 from actspot.drawing.application import app_icon
 from actspot.events.frame_file import FrameFile
 from actspot.sources.base import SourceInfo
@@ -58,16 +60,18 @@ class MainWindow(QMainWindow):
         self.commands, self.dialog_actions = Commands(self), DialogActions(self, workspace)
         self.commands.fill(self.menuBar())
         self.start = StartPage(workspace, self.commands, self.dialog_actions.open)
-        self.player = PlayerPage(workspace, self.commands)
+        self.player = PlayerPage(workspace, self.commands, self.refresh)
         self.notices, self.status = NoticeBar(workspace.notices, self.dialog_actions.open), StatusBar(workspace)
         self._pages = QStackedWidget()
         self._pages.addWidget(scrolling(self.start))
         self._pages.addWidget(self.player)
-        layout = column(self.notices, self._pages, spacing=0)
-        layout.setStretch(1, 1)
-        self.setCentralWidget(holder(layout))
+        self.setCentralWidget(self._pages)
+        self.notices.setParent(self)
         self.setStatusBar(self.status)
         self._bindings = CommandBindings(self.commands, workspace, self.dialog_actions, self.refresh)
+        self._review = ReviewCommands(self, workspace, self.commands, self._bindings, self.dialog_actions)
+        self.study = StudyPage(workspace, self.commands, self._review.open_recording)
+        self._pages.addWidget(self.study)
         self._wire()
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
@@ -84,22 +88,29 @@ class MainWindow(QMainWindow):
         self._show_frame()
         if self._theme != workspace.preferences.theme:
             self._apply_theme()
-        if (workspace.idle or self.menuBar().activeAction()) and time.monotonic() - self._searched > CAMERA_SEARCH:
+        if (
+            (workspace.idle and not workspace.study) or self.menuBar().activeAction()
+        ) and time.monotonic() - self._searched > CAMERA_SEARCH:
             self._searched = time.monotonic()
             workspace.opener.find_cameras()
         title, full_screen = self._title(), self.isFullScreen()
         self.setWindowTitle(
             f"{'• ' * workspace.unsaved}{title.replace('[*]', '[*][*]')} \u2013 actspot" if title else "actspot"
         )
-        if self._pages.currentIndex() != (page := int(not workspace.idle)):
+        if self._pages.currentIndex() != (page := 1 if not workspace.idle else 2 if workspace.study else 0):
             self._pages.setCurrentIndex(page)
-            (self.player.video_view if page else self.start).setFocus()
+            self._focus_page()
         self.menuBar().setVisible(not full_screen)
         self.status.setVisible(not full_screen)
         self._bindings.refresh()
         if self.teaching:
+            if (file := workspace.file) and file.restored and file.info.depth:
+                file.analyse_again()  # takes need the motion maps, which are not saved
             self.teaching.refresh()
-        self.notices.refresh()
+        under = self.player.video_view if page == 1 else self._pages
+        self.notices.refresh(under.rect().translated(under.mapTo(self, QPoint())), at_top=page != 2)
+        if page == 2:
+            self.study.refresh()
         self.start.refresh()
         self.player.refresh(title, full_screen)
         self.status.refresh(self.player.video_view.meter)
@@ -115,6 +126,7 @@ class MainWindow(QMainWindow):
             event.ignore()
             self.teaching.before_leaving(lambda: QTimer.singleShot(0, self, self.close))
             return
+        self.workspace.finish_saving()
         if not self._may_close and (self.workspace.unsaved or self.workspace.export):
             event.ignore()
             self.dialog_actions.before_leaving(lambda: QTimer.singleShot(0, self, self._close_regardless))
@@ -124,6 +136,7 @@ class MainWindow(QMainWindow):
             self.installation.close()
         self.workspace.change(window=bytes(self.saveGeometry().toBase64().data()).decode())
         self.workspace.close()
+        self.workspace.close_study()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -147,6 +160,10 @@ class MainWindow(QMainWindow):
         connect(commands.installation, self._set_up_installation, lambda: workspace.model)
         connect(commands.zoom_in, partial(timeline.zoom, 2), lambda: workspace.file)
         connect(commands.zoom_out, partial(timeline.zoom, 0.5), lambda: workspace.file)
+        connect(commands.tall_timeline, self.player.toggle_tall, checked=lambda: self.player.tall)
+        connect(commands.zoom_picture, self.player.video_view.toggle_zoom, lambda: workspace.session)
+        connect(commands.select_all, self.player.events.select_all, lambda: workspace.file)
+        timeline.rename_wanted.connect(commands.rename_person.trigger)
         connect(commands.full_screen, self._toggle_full_screen, checked=self.isFullScreen)
         connect(commands.leave_full_screen, self._toggle_full_screen, self.isFullScreen)
         connect(commands.shortcuts, partial(show_shortcuts, self))
@@ -190,6 +207,10 @@ class MainWindow(QMainWindow):
         if self.teaching:
             self.teaching.deleteLater()
             self.teaching = None
+            self._focus_page()  # or it would fall on the house button, and Space would close the recording
+
+    def _focus_page(self) -> None:
+        (self.start, self.player.video_view, self.study)[self._pages.currentIndex()].setFocus()
 
     def _set_up_installation(self) -> None:
         from actspot.desktop.installation.panel import InstallationPanel  # not at start-up, since it imports numba
@@ -203,14 +224,14 @@ class MainWindow(QMainWindow):
     def _title(self) -> str:
         session, opener = self.workspace.session, self.workspace.opener
         if not (request := session.request if session else opener.request):
-            return ""
+            return source_title(str(self.workspace.study.study.folder)) if self.workspace.study else ""
         return source_title(next((c.name for c in opener.cameras or () if c.spec == request.spec), request.spec))
 
     def _apply_theme(self) -> None:
         self._theme = self.workspace.preferences.theme
         apply_theme(self, self._theme)
         self.commands.paint_icons()
-        self.player.timeline.redraw()
+        self.player.redraw()
 
     def _toggle_full_screen(self) -> None:
         self.setWindowState(self.windowState() ^ Qt.WindowState.WindowFullScreen)

@@ -5,8 +5,8 @@ from collections.abc import Collection, Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from actspot.core.records import Person
-from actspot.core.text import action_title
+from actspot.core.records import Box, Person
+from actspot.core.text import action_title, one_line
 from actspot.drawing.canvas import Viewport
 from actspot.drawing.colors import INK, PAPER, faded, person_color
 from actspot.drawing.silhouette import draw_silhouette, silhouette_box
@@ -26,10 +26,13 @@ def draw_body(
     """Returns where the person is, or None if this image does not show them."""
     color, pose = color_of(person), person.depth_pose if on_depth else person.pose
     if on_depth:
-        if person.silhouette is None or not (box := silhouette_box(person.silhouette)):
+        if person.silhouette is not None and (box := silhouette_box(person.silhouette)):
+            draw_silhouette(painter, viewport, person.silhouette, color)
+        elif pose:  # a saved analysis has no silhouettes
+            box = Box(*pose.points.min(0).tolist(), *pose.points.max(0).tolist())
+        else:
             return None
-        draw_silhouette(painter, viewport, person.silhouette, color)
-    elif pose or person.silhouette is None:
+    elif pose or not person.depth_pose:
         box = person.box
     else:
         return None
@@ -49,13 +52,14 @@ def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], with
     """Above each person: their action, or else their number. `pixels` is the height of the text."""
     taken: list[QRectF] = []
     for person, body in sorted(bodies, key=lambda pair: not pair[0].action):
-        color = color_of(person)
+        color, name = color_of(person), one_line(person.name)
         if person.action:
             painter.setFont(sized(painter.font(), pixels, bold=True))
-            text, fill, ink = f"{action_title(person.action)}  {person.confidence:.0%}", color, INK
+            doing = " + ".join(map(action_title, (*person.other_actions, person.action)))
+            text, fill, ink = f"{name}{': ' * bool(name)}{doing}  {person.confidence:.0%}", color, INK
         else:
             painter.setFont(sized(painter.font(), max(11, 0.72 * pixels)))
-            text, fill, ink = f"Person {person.id}", SHADE, color
+            text, fill, ink = name or f"Person {person.id}", SHADE, color
         rows = (QPointF(body.center().x(), body.top() + (row - 1.3) * pixels) for row in _ROWS)
         rects = (place_tag(painter, text, at, within) for at in rows)
         tag = next((rect for rect in rects if not any(map(rect.intersects, taken))), body)

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-from actspot.core.records import Event
+from actspot.core.records import Event, EventStatus
 from actspot.core.text import one_line
 from actspot.events.annotations import Annotations, located
 from actspot.events.fields import event_fields, event_from
@@ -27,7 +27,7 @@ _SCHEMA = {
 }
 _SLOT_REFERENCES = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 _PROPERTY = "actspot"
-_EVIDENCE = ("id", "detected_at", "confidence", "box", "streams", "status")
+_EVIDENCE = ("id", "detected_at", "confidence", "box", "streams", "status", "comment")
 _OUR_TIER = re.compile(r"person \d+( \(\d+\))?")
 PERSON_TIER = re.compile(r"person[\W_]*(\d{1,9})", re.IGNORECASE)
 
@@ -151,7 +151,8 @@ def _with_evidence(fields: dict[str, object], written: dict[str, Any] | None) ->
     moved = max(abs(before.start - event.start), abs(before.end - event.end)) > 0.0015
     if not moved and (one_line(before.action).strip(), before.person) == (event.action, event.person):
         return replace(event, **{name: getattr(before, name) for name in (*_EVIDENCE, "start", "end")})
-    return replace(event, id=before.id, status="added" if before.status == "added" else "corrected")
+    status: EventStatus = "added" if before.status == "added" else "corrected"
+    return replace(event, id=before.id, status=status, comment=before.comment)
 
 
 def _media(document: Element, recording: str, path: Path) -> tuple[str, float]:

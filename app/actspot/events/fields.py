@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from actspot.core.records import Box, Event, EventStatus, Message
 
-OPTIONAL_FIELDS = ("status", "person_name", "tier")  # written only where they say something
+OPTIONAL_FIELDS = ("status", "person_name", "tier", "comment")  # written only where they say something
 UNNUMBERED = -1  # `Event.person` while reading, where the file gives no number
 _NUMBERED_PERSON = re.compile(r"(?:person|p)[\W_]*(\d{1,9})", re.IGNORECASE)
 
@@ -69,6 +69,7 @@ def event_from(fields: Mapping[str, Any]) -> Event:
         status=status if status in get_args(EventStatus) else _implied_status(confidence, box, streams),
         person_name=str(given.get("person_name", person_name)),
         tier=str(given.get("tier", "")),
+        comment=str(given.get("comment", "")),
     )
 
 

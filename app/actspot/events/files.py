@@ -12,7 +12,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.records import Event
 from actspot.core.safe_files import write_output
 from actspot.core.text import one_line
-from actspot.events import elan, json_lines, spreadsheet, subtitles
+from actspot.events import elan, json_lines, review_format, spreadsheet, subtitles
 from actspot.events.annotations import Annotations
 from actspot.events.fields import UNNUMBERED
 from actspot.events.media import find_media, matching_sources, video_timing
@@ -111,6 +111,8 @@ def decode_file(path: Path, recording: str = "") -> Annotations:
         content = path.read_bytes()
         if suffix == ".eaf":
             return elan.decode(content, recording, path)
+        if path.name.endswith(review_format.SUFFIX):
+            return review_format.decode(content, path)
         if suffix in (".json", ".jsonl"):
             return json_lines.decode(content, recording, path.parent)
         return spreadsheet.decode(content)

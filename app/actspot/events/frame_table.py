@@ -12,7 +12,8 @@ from actspot.sources.base import SourceInfo
 
 _PERSON_COLUMNS = ("person", "action", "distance", *Box._fields)
 _POSE_COLUMNS = tuple(f"{joint}_{part}" for joint in JOINTS for part in ("x", "y", "visible"))
-_SIZE_COLUMNS = ("image_width", "image_height")  # last, so that the earlier columns keep their places
+_SIZE_COLUMNS = ("image_width", "image_height")
+_LAST_COLUMNS = (*_SIZE_COLUMNS, "other_actions", "person_name")  # so that the earlier columns keep their places
 
 
 class FrameTable(FrameFile):
@@ -30,7 +31,7 @@ class FrameTable(FrameFile):
         super().__init__(path, complete, durable)
         self._scores = [f"score_{action}" for action in actions]
         self._table = TableFormat(
-            path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_SIZE_COLUMNS)
+            path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_LAST_COLUMNS)
         )
         self._info = info
         self._frames = 0
@@ -54,6 +55,7 @@ class FrameTable(FrameFile):
         distance = None if person.distance is None else rounded(person.distance)
         about = (int(person.id), person.action, distance, *map(rounded, person.box))
         values: dict[str, object] = dict(zip(_PERSON_COLUMNS, about, strict=True))
+        values |= {"other_actions": "|".join(person.other_actions) or None, "person_name": person.name or None}
         if pose := person.pose or person.depth_pose:
             joints = zip(pose.points.tolist(), pose.visible.tolist(), strict=True)
             cells = (cell for (x, y), visible in joints for cell in (round(x, 4), round(y, 4), int(visible)))

@@ -11,6 +11,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.records import Event
 from actspot.core.safe_files import is_set_aside
 from actspot.core.text import one_line
+from actspot.events import review_format
 from actspot.events.annotations import UnknownFormat
 from actspot.events.elan import PERSON_TIER
 from actspot.events.files import READABLE_SUFFIXES, decode_file, load_events, on_tiers, tier_of
@@ -77,13 +78,21 @@ class LabelFinder:
         self._sources: dict[Path, set[str]] = {}
 
     def labels_of(self, recording: Path, known: Iterable[str] = ()) -> list[Event] | None:
-        """From clip.mkv.csv, clip.csv or "clip events.csv", in any format, or else from a file that names the clip."""
+        """From clip.mkv.csv, clip.csv or "clip events.csv", in any format, or else from a file that names the clip.
+
+        The app's review of the clip counts too, once the user has changed something in it.
+        """
         known = list(known)
         stems = {_folded_name(stem) for stem in (recording.name, recording.stem, f"{recording.stem} events")}
         namesakes = [path for path in self._files_in(recording.parent) if _folded_name(_unnumbered(path.stem)) in stems]
         readable = [path for path in namesakes if path.suffix.lower() in READABLE_SUFFIXES]
         found = [labels for path in readable if (labels := self._read(path, recording, known))]
-        found = found or [read_labels(path, str(recording), known) for path in self._naming(recording)]
+        review = review_format.review_path(recording)
+        found += _reviewed_labels(review, str(recording), known)
+        if not found:
+            found = [read_labels(path, str(recording), known) for path in self._naming(recording)]
+            if is_file(review):  # a study's export also lists the recordings that nobody has looked at
+                found = [labels for labels in found if any(event.status != "detected" for event in labels.events)]
         if not found:
             for path in set(namesakes) - set(readable):
                 raise ActspotError(f"Cannot read the labels in {path}. Export them beside it as CSV.")
@@ -131,6 +140,7 @@ class LabelFinder:
         if folder not in self._files:
             paths = sorted(path for path in folder.iterdir() if path.name[0] not in ".~" and not is_set_aside(path))
             suffixes = READABLE_SUFFIXES + _UNREADABLE_SUFFIXES
+            paths = [path for path in paths if not path.name.endswith(review_format.SUFFIX)]
             self._files[folder] = [path for path in paths if path.suffix.lower() in suffixes and path.is_file()]
         return self._files[folder]
 
@@ -142,6 +152,18 @@ def check_times(labels: Sequence[Event], recording: str, duration: float | None)
             f"A label starts at {latest:g} s, but {recording} ends at {duration:.1f} s. "
             "Check that the labels are this recording's, and in seconds."
         )
+
+
+def _reviewed_labels(path: Path, recording: str, known: Iterable[str]) -> list[Labels]:
+    """None or one. Moments and comments, which have no length, are no examples of an action."""
+    if not is_file(path):
+        return []
+    labels, document = read_labels(path, recording, known), review_format.parse(path.read_bytes())
+    if not review_format.has_corrections(document):
+        return []
+    if not (document.get("reviewed") or document.get("imported")):
+        log.warning("%s is not marked as reviewed, so its labels may be incomplete or unchecked.", one_line(recording))
+    return [replace(labels, events=[event for event in labels.events if event.end > event.start])]
 
 
 def _labelled_sources(path: Path, recording: Path) -> set[str]:
@@ -168,8 +190,15 @@ def _preferred(found: list[Labels], exported_stem: str) -> Labels:
 
     if all(content(labels) == content(found[0]) for labels in found[1:]):
         return found[0]
-    edited = [labels for labels in found if any(event.status != "detected" for event in labels.events)]
-    if len(edited) == 1 and edited[0].path.stem == exported_stem:
+
+    def is_review(labels: Labels) -> bool:
+        return labels.path.name.endswith(review_format.SUFFIX)
+
+    edited = [each for each in found if is_review(each) or any(event.status != "detected" for event in each.events)]
+    if len(edited) == 2 and is_review(edited[1]) and edited[0].path.stem == exported_stem:
+        # An export of the same review is out of date, unless it was edited after the last correction.
+        edited = edited[edited[0].path.stat().st_mtime <= edited[1].path.stat().st_mtime :]
+    if len(edited) == 1 and (edited[0].path.stem == exported_stem or is_review(edited[0])):
         others = " and ".join(labels.path.name for labels in found if labels is not edited[0])
         log.warning("Using the corrections in %s, and not %s.", edited[0].path, others)
         return edited[0]

@@ -48,6 +48,10 @@ class EventEmitter:
             return event.action, event.confidence
         return None, 0.0
 
+    def other_actions(self) -> tuple[str, ...]:
+        """Those that go on beside the one that `label` gives."""
+        return tuple(event.action for event in self._open.values() if event is not self._latest)
+
     def _is_wanted(self, detection: Detection, time: float, options: PipelineOptions) -> bool:
         cooling_down = self._latest is not None and time < self._latest.detected_at + options.cooldown
         return not cooling_down and (options.actions is None or detection.action.name in options.actions)

@@ -148,7 +148,10 @@ class Pipeline:
             messages += emitter.emit(recogniser.advance(tracked.ticks, options.sensitivity), time, options)
             if person:
                 action, confidence = emitter.label(time)
-                people.append(replace(person, scores=detector.scores, action=action, confidence=confidence))
+                scores, others = detector.scores, emitter.other_actions()
+                people.append(
+                    replace(person, scores=scores, action=action, confidence=confidence, other_actions=others)
+                )
         self._people = tuple(people)
         return FrameResult(frame, self._people, self._on_source_clock(messages), True)
 

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
@@ -33,6 +34,7 @@ class BackgroundTasks:
         self._threads: list[threading.Thread] = []
         self._queued_tasks = ThreadPoolExecutor(1, "actspot-queue")
         self._last_queued: Future[None] | None = None
+        self._writes = ThreadPoolExecutor(1, "actspot-writes")
 
     def start(
         self,
@@ -52,6 +54,17 @@ class BackgroundTasks:
     ) -> None:
         """Do short work, after the queued work that came before it."""
         self._last_queued = self._queued_tasks.submit(self._run, work, done, failed)
+
+    def write(
+        self, work: Callable[[], Result], done: Callable[[Result], object] | None = None, failed: Failed | None = None
+    ) -> None:
+        """Save a user's work, after the writes that came before it. No other work holds it up, and quitting waits."""
+        self._writes.submit(self._run, work, done, failed)
+
+    def wait_for_writes(self) -> None:
+        """From any thread."""
+        with suppress(RuntimeError):  # after `finish`, there are none
+            self._writes.submit(lambda: None).result()
 
     def post(self, call: Callable[[], object]) -> None:
         """From any thread: have the owner call this."""
@@ -73,6 +86,7 @@ class BackgroundTasks:
         while time.monotonic() < deadline and (self.busy or self._calls):
             self.deliver()
             time.sleep(0.005)
+        self._writes.shutdown()
         self._queued_tasks.shutdown(wait=not self.busy)
 
     def _run(self, work: Callable[[], Result], done: Callable[[Result], object] | None, failed: Failed | None) -> None:

@@ -8,16 +8,19 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event, FrameResult
-from actspot.core.safe_files import check_distinct, check_writable
-from actspot.desktop.presenters.event_store import LINGER, Corrections, labelled
-from actspot.desktop.presenters.file_session import FileSession
-from actspot.desktop.presenters.person_store import PersonStore
+from actspot.core.safe_files import check_distinct, check_writable, write_output
+from actspot.desktop.presenters.file_session import FileAnalysis, FileSession
 from actspot.desktop.presenters.session import Services, Session
 from actspot.desktop.presenters.wording import clock
 from actspot.events.files import write_events
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
 from actspot.events.summary import write_summary
+from actspot.study import tables
+from actspot.study.analysis import AnalysedRecording
+from actspot.study.corrections import Corrections
+from actspot.study.event_store import LINGER, labelled
+from actspot.study.identities import Identities
 
 
 @dataclass(frozen=True)
@@ -27,15 +30,17 @@ class ExportKind:
     title: str
     label: str  # for the suggested file name
     formats: dict[str, str]  # by suffix, the usual one first
-    every_frame: bool = False  # these read the source again, so it must be a file
+    needs_file: bool = False  # and is not for a camera
 
 
 _TABLES = {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
 EVENTS = ExportKind("Events", "events", _TABLES | {".eaf": "ELAN", ".srt": "Subtitles"})
-VIDEO = ExportKind("Annotated video", "annotated", {".mp4": "H.264 video"}, every_frame=True)
-FRAMES = ExportKind("Poses and scores per frame", "frames", _TABLES, every_frame=True)
+VIDEO = ExportKind("Annotated video", "annotated", {".mp4": "H.264 video"}, needs_file=True)
+FRAMES = ExportKind("Poses and scores per frame", "frames", _TABLES, needs_file=True)
 SUMMARY = ExportKind("Summary", "summary", _TABLES)
-KINDS = (EVENTS, VIDEO, FRAMES, SUMMARY)
+REPETITIONS = ExportKind("Repetitions", "repetitions", _TABLES, needs_file=True)
+ANGLES = ExportKind("Joint angles", "angles", _TABLES, needs_file=True)
+KINDS = (EVENTS, SUMMARY, REPETITIONS, ANGLES, FRAMES, VIDEO)
 
 
 class _Cancelled(Exception):
@@ -55,12 +60,13 @@ class ExportJob:
         session: Session,
         services: Services,
         then: Callable[[], object] | None = None,
+        joint: str | None = None,
     ) -> None:
         self.path = path
         self.progress = 0.0
         self.active = self.waiting = True
         self._kind, self._session, self._services, self._then = kind, session, services, then
-        self._checked = False
+        self._joint, self._checked = joint, False
         self._cancel = threading.Event()
         services.tasks.enqueue(self._check, self._on_checked, self._fail)
 
@@ -72,9 +78,10 @@ class ExportJob:
         self.waiting = False
         seconds, events = session.analysed, session.event_store.for_export(session.analysed)
         write: Callable[[], None]
-        if self._kind.every_frame and isinstance(session, FileSession) and session.recognition:
-            actions = [action.name for action in session.recognition.setup.model.actions]
-            write = partial(self._write_frames, session, session.analysis.people, events, actions)
+        if isinstance(session, FileSession) and self._kind in (REPETITIONS, ANGLES):
+            write = partial(self._write_measurements, session.analysed_recording())
+        elif isinstance(session, FileSession) and self._kind.needs_file:
+            write = partial(self._write_frames, session, session.analysis, events, session.event_store.identities)
         elif self._kind is SUMMARY:
             write = partial(write_summary, self.path, {session.info.name: (seconds, events)})
         else:
@@ -96,9 +103,22 @@ class ExportJob:
         self._checked = True
         self.poll()
 
+    def _write_measurements(self, analysed: AnalysedRecording | None) -> None:
+        if not analysed:
+            raise ActspotError("There is nothing to measure, because the analysis did not finish.")
+        source, names = self._session.info.name, analysed.review.corrections.identities.names
+        if self._kind is REPETITIONS:
+            rows = [tables.repetition_row(each, source) for each in analysed.repetitions(self._joint)]
+        else:
+            people = analysed.review.people
+            rows = [row for p in people for row in tables.angle_rows(source, analysed.angles(p), names.get(p, ""))]
+        columns = tables.REPETITION_COLUMNS if self._kind is REPETITIONS else tables.ANGLE_COLUMNS
+        write_output(self.path, tables.encode_table(self.path, columns, rows))
+
     def _write_frames(
-        self, session: FileSession, store: PersonStore, events: Sequence[Event], actions: Sequence[str]
+        self, session: FileSession, analysis: FileAnalysis, events: Sequence[Event], identities: Identities
     ) -> None:
+        store, actions = analysis.people, analysis.actions
         video = self._kind is VIDEO
         file: FrameFile = (
             self._services.open_video(self.path, session.info)
@@ -113,7 +133,9 @@ class ExportJob:
                     if frame.time > store.until:
                         break
                     people, fresh = store.at(frame.time)
-                    people = labelled(people, events, frame.time, linger=LINGER * video)
+                    known = (identities.identify(person, frame.time) for person in people)
+                    kept = (person for person in known if person.id not in identities.ignored)
+                    people = labelled(kept, events, frame.time, linger=LINGER * video)
                     file.write(FrameResult(frame, people, (), fresh))
                     self.progress = frame.time / (session.info.duration or 1)
         except _Cancelled:

@@ -13,6 +13,7 @@ import numpy as np
 
 from actspot.core.records import Box, FrameResult, Person, Pose
 from actspot.core.safe_files import explained
+from actspot.kinematics.tracks import PoseTracks
 
 _LONGEST_BLEND = 0.2  # seconds; across a longer gap, nobody knows how people moved
 
@@ -77,6 +78,17 @@ class PersonStore:
                 self._cache = {near: people for near, people in self._cache.items() if abs(near - index) == 1}
                 self._cache[index] = pickle.loads(zlib.decompress(record))
             return self._cache[index]
+
+
+class SavedPersonStore(PersonStore):
+    """The same, from the poses that an earlier analysis saved. They have no silhouettes or motion maps."""
+
+    def __init__(self, tracks: PoseTracks) -> None:
+        self.until = float(tracks.arrays["frame_time"].max(initial=-1.0))
+        self._times, self._tracks = array("d", tracks.arrays["time"].tobytes()), tracks
+
+    def _read(self, index: int) -> tuple[Person, ...]:
+        return self._tracks.people(index)
 
 
 def _blend(one: Person, other: Person, share: float) -> Person:

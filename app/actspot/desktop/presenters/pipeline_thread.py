@@ -2,14 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from actspot.core.allocator import return_free_memory
 from actspot.core.options import PipelineOptions
 from actspot.core.records import FrameResult
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
 from actspot.model.kinds import Model
-from actspot.sources.base import Source
+from actspot.sources.base import Source, SourceInfo
 
 STARTING = "Starting recognition…"
 FETCHING = "Fetching the pose weights. This happens once…"
@@ -22,6 +22,12 @@ class PipelineSetup:
 
     model: Model
     options: PipelineOptions
+
+    def applicable_to(self, info: SourceInfo) -> "PipelineSetup":
+        """Without a greatest distance, if there is no depth to go by."""
+        if not self.options.max_distance or (info.depth and "depth" in self.model.streams):
+            return self
+        return replace(self, options=replace(self.options, max_distance=None))
 
 
 class PipelineThread:
@@ -37,13 +43,16 @@ class PipelineThread:
         source: Callable[[], Source],
         on_result: Callable[[FrameResult], None],
         failed: Failed,
+        exclusive: bool = True,
     ) -> None:
+        """A run that is not `exclusive` does not make later ones wait for it."""
         self.setup = setup  # assign one with other options to change them in mid-run
         self.activity: str | None = STARTING  # what is being waited for, until the first frame is analysed
         self.running = True
         self.complete = False
         self._tasks, self._source, self._on_result, self._failed = tasks, source, on_result, failed
         self._cancel = threading.Event()
+        self._lock = tasks.analysis_lock if exclusive else threading.Lock()
         tasks.start("analysis", self._run, self._end, self._fail)
 
     def cancel(self) -> None:
@@ -62,7 +71,7 @@ class PipelineThread:
         with self._source() as source:
             if source.info.color and not source.info.has_keypoints and not self.setup.options.pose_model:
                 self._fetch_weights()
-            with self._tasks.analysis_lock:
+            with self._lock:
                 if self._cancel.is_set():
                     return
                 setup = self.setup

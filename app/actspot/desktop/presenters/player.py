@@ -34,7 +34,7 @@ class FilePlayer:
         self._changed = threading.Condition()
         self._seek_target: float | None = 0.0
         self._steps = 0
-        self._redraw = self._at_end = self._closed = False
+        self._forward = self._redraw = self._at_end = self._closed = False
         self._anchor: tuple[float, float] | None = None  # a time on the clock, and the file's time then
 
     def play(self, playing: bool = True) -> None:
@@ -44,10 +44,11 @@ class FilePlayer:
             self.playing = playing
             self._interrupt()
 
-    def seek(self, seconds: float) -> None:
+    def seek(self, seconds: float, forward: bool = False) -> None:
+        """To the frame that is on screen at that time or, with `forward`, to the first one from then on."""
         with self._changed:
             self.position = self._seek_target = max(0.0, min(seconds, self._source.info.duration or 0))
-            self._steps = 0
+            self._steps, self._forward = 0, forward
             self._interrupt()
 
     def step(self, frames: int) -> None:
@@ -79,23 +80,25 @@ class FilePlayer:
                     self._changed.wait_for(lambda: self.playing or self._commanded())
                     if self._closed:
                         return
-                    target, steps, redraw = self._seek_target, self._steps, self._redraw
+                    target, steps, redraw, forward = self._seek_target, self._steps, self._redraw, self._forward
                     self._seek_target, self._steps, self._redraw = None, 0, False
                 if jumped := target is not None or steps != 0:
-                    self._jump(playhead, target, steps)
+                    self._jump(playhead, target, steps, forward)
                 if (jumped or redraw or self._advance(playhead, shown)) and playhead.frame:
                     with self._changed:
-                        if self._seek_target is None and (target is None or steps):
+                        if self._seek_target is None and (target is None or steps or forward):
                             self.position = playhead.frame.time
                     self._show(playhead.frame, not jumped)
                     shown = time.monotonic()
                     self._at_end = playhead.upcoming is None
 
-    def _jump(self, playhead: Playhead, target: float | None, steps: int) -> None:
+    def _jump(self, playhead: Playhead, target: float | None, steps: int, forward: bool) -> None:
         self.settled.clear()
         try:
             if target is not None:
                 playhead.seek(target + _ROUNDING)
+                if forward and playhead.frame and playhead.frame.time < target - _ROUNDING:
+                    playhead.forward()
             for _ in range(abs(steps)):
                 (playhead.forward if steps > 0 else playhead.back)()
         finally:

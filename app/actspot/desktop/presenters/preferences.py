@@ -13,6 +13,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.safe_files import explained, set_aside, write_whole
 from actspot.core.text import decode_text
+from actspot.kinematics.angles import ANGLE_JOINTS
 from actspot.triggers.dispatch import TriggerSettings
 
 FORMAT = 1
@@ -44,6 +45,10 @@ class Preferences:
     mirror_cameras: bool = True
     side_panel: bool = True
     loop: bool = False
+    sound: bool = True
+    overlay: bool = True
+    show_angles: bool = False
+    joint: str = ""  # that is measured; empty for the one that moves most
     recent: tuple[str, ...] = ()
     recordings_folder: str = ""
     window: str = ""  # its position and size, as the toolkit codes them
@@ -117,7 +122,7 @@ def _with(preferences: Preferences, name: str, value: Any) -> Preferences:
     if not all(isinstance(text, str) for text in texts):
         raise ValueError(name)
     changed = replace(preferences, **{name: kind(value)})
-    if changed.theme not in THEMES or changed.view not in VIEWS:
+    if changed.theme not in THEMES or changed.view not in VIEWS or changed.joint not in ("", *ANGLE_JOINTS):
         raise ValueError(name)
     changed.applied_to(PipelineOptions(), ())
     return changed

@@ -30,6 +30,8 @@ class Scene:
     captured_at: float | None = None  # of the live frame in which `people` were measured
     actions: Mapping[str, Action] = field(default_factory=dict)  # in the order of people's scores
     mirror: bool = False
+    overlay: bool = True  # whether people are drawn
+    angles: tuple[tuple[int, str, float], ...] = ()  # to show on the body: the person, the angle and its degrees
     zone: Box | None = None
     advice: Advice | None = None
     busy: str | None = None
@@ -44,9 +46,9 @@ class Scene:
         return self._look() == other._look()
 
     def _look(self) -> tuple[object, ...]:
-        people = [(person.id, person.box, person.action, person.confidence, person.attended) for person in self.people]
+        people = [(p.id, p.name, p.box, p.action, p.other_actions, p.confidence, p.attended) for p in self.people]
         messages = self.advice, self.busy, self.recording, self.cue
-        return self.images, self.streams, self.captured_at, self.mirror, self.zone, people, messages
+        return self.images, self.streams, self.captured_at, self.mirror, self.zone, self.overlay, self.angles, people, messages
 
 
 def waiting_for(session: Session, people_known: bool) -> str | None:
@@ -54,6 +56,8 @@ def waiting_for(session: Session, people_known: bool) -> str | None:
         return None if session.stopped else UNPLUGGED
     if compiling():
         return COMPILING
+    if isinstance(session, FileSession) and session.restored:
+        return None
     if activity := session.recognition.activity if session.recognition else STARTING:
         return activity
     if isinstance(session, FileSession) and session.analysing and not people_known:

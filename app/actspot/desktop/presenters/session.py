@@ -3,19 +3,19 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from actspot.core.options import SourceOptions
 from actspot.core.records import Person
 from actspot.desktop.presenters.background_tasks import BackgroundTasks
-from actspot.desktop.presenters.event_store import EventStore
 from actspot.desktop.presenters.live_triggers import LiveTriggers
 from actspot.desktop.presenters.notices import NoticeList
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.preview import PreviewDecoder, PreviewImages, shown_streams
 from actspot.events.frame_file import FrameFile
 from actspot.sources.base import SourceInfo
+from actspot.study.event_store import EventStore
 
 VideoOpener = Callable[[Path, SourceInfo], FrameFile]  # handed in, because the renderer draws its text with Qt
 
@@ -26,6 +26,7 @@ class SourceRequest:
 
     spec: str
     options: SourceOptions = SourceOptions()
+    exact: bool = False  # else default options give way to those that the recording was reviewed with
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Session(ABC):
         self.request, self.info = request, info
         self.event_store = EventStore()
         self.images: PreviewImages | None = None
+        self.setup: PipelineSetup | None = None  # the latest that `recognise` was given
         self.recognition: PipelineThread | None = None
         self._services = services
         self._preview_decoder = PreviewDecoder(shown_streams(info, view))
@@ -73,10 +75,11 @@ class Session(ABC):
 
     def recognise(self, setup: PipelineSetup) -> None:
         """Start recognition, or change it."""
-        if setup.options.max_distance and not (self.info.depth and "depth" in setup.model.streams):
+        if setup.applicable_to(self.info) is not setup:
             self._services.notices.info("The greatest distance is not applied, because there is no depth to go by.")
-            setup = replace(setup, options=replace(setup.options, max_distance=None))
+        setup = setup.applicable_to(self.info)
         self._recognise(setup)
+        self.setup = setup
 
     @abstractmethod
     def _recognise(self, setup: PipelineSetup) -> None: ...

@@ -2,13 +2,17 @@
 
 import threading
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from actspot.desktop.presenters.background_tasks import BackgroundTasks, Failed
+from actspot.desktop.presenters.review_saver import SavedWork, load_saved_work
 from actspot.desktop.presenters.session import SourceRequest
 from actspot.sources.base import Source
 from actspot.sources.cameras.device import CameraInfo
 from actspot.sources.registry import is_camera
+
+Opened = Callable[[SourceRequest, Source, SavedWork], None]
 
 
 class SourceAccess:
@@ -39,7 +43,7 @@ class SourceOpener:
         self._searching = False
         self._camera_threads: list[threading.Thread] = []
 
-    def open(self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], failed: Failed) -> None:
+    def open(self, request: SourceRequest, opened: Opened, failed: Failed) -> None:
         self.request = request
         self._camera_threads = [thread for thread in self._camera_threads if thread.is_alive()]
         work = partial(self._open, request, tuple(self._camera_threads))
@@ -61,23 +65,27 @@ class SourceOpener:
             self._searching = True
             self._tasks.start("search", self.source_access.cameras, found, lambda _: found([]))
 
-    def _open(self, request: SourceRequest, camera_threads: tuple[threading.Thread, ...]) -> Source | None:
+    def _open(
+        self, request: SourceRequest, camera_threads: tuple[threading.Thread, ...]
+    ) -> tuple[Source, SavedWork] | None:
         for thread in camera_threads if is_camera(request.spec) else ():
             thread.join()
-        source = self.source_access.open(request) if request is self.request else None
-        if source and request is not self.request:
+        self._tasks.wait_for_writes()  # this recording's review may be among them
+        if request is not self.request:
+            return None
+        saved = load_saved_work(request)
+        source = self.source_access.open(replace(request, options=saved.review.source_options))
+        if request is not self.request:
             source.close()
             return None
-        return source
+        return source, saved
 
-    def _on_opened(
-        self, request: SourceRequest, opened: Callable[[SourceRequest, Source], None], source: Source | None
-    ) -> None:
-        if source and request is self.request:
+    def _on_opened(self, request: SourceRequest, opened: Opened, result: tuple[Source, SavedWork] | None) -> None:
+        if result and request is self.request:
             self.request = None
-            opened(request, source)
-        elif source:
-            self.wait_for(self._tasks.start("close", source.close))
+            opened(replace(request, options=result[1].review.source_options), *result)
+        elif result:
+            self.wait_for(self._tasks.start("close", result[0].close))
 
     def _fail(self, request: SourceRequest, failed: Failed, reason: str) -> None:
         if request is self.request:

@@ -1,6 +1,7 @@
 """The whole state of the app's window: the open source, the model, and the user's choices."""
 
 import logging
+import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -8,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from actspot.audio import AudioOutput
 from actspot.core.actions import Action
 from actspot.core.compiling import COMPILING, compiling
 from actspot.core.options import PipelineOptions
@@ -21,14 +23,18 @@ from actspot.desktop.presenters.live_triggers import LiveTriggers
 from actspot.desktop.presenters.notices import NoticeList, NoticeLogHandler
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup
 from actspot.desktop.presenters.preferences import MAX_RECENT, PreferencesFile
+from actspot.desktop.presenters.review_saver import SavedWork
 from actspot.desktop.presenters.scene import Scene, waiting_for
 from actspot.desktop.presenters.session import Services, Session, SourceRequest, VideoOpener
 from actspot.desktop.presenters.source_opener import SourceAccess, SourceOpener
+from actspot.desktop.presenters.study_session import StudySession
 from actspot.desktop.presenters.wording import source_title
 from actspot.events.labels import Labels, read_labels
 from actspot.model.file import load_model
 from actspot.model.kinds import Model
 from actspot.sources.base import Source
+from actspot.sources.registry import is_camera, is_recording
+from actspot.study.folder import Study
 
 QUIT_SECONDS = 10.0
 
@@ -68,6 +74,9 @@ class Workspace:
         self.opener = SourceOpener(self.tasks, source_access or SourceAccess())
         self.triggers = LiveTriggers(self.tasks, self.notices.error)
         self.session: Session | None = None
+        self.study: StudySession | None = None
+        self.opening_study: SourceRequest | None = None
+        self.audio = AudioOutput()
         self.model: Model | None = None
         self.actions: dict[str, Action] = {}
         self._services = Services(self.tasks, self.notices, self.triggers, open_video)
@@ -96,14 +105,22 @@ class Workspace:
 
     @property
     def unsaved(self) -> bool:
-        return bool(self.session and self.session.event_store.unsaved)
+        """Whether there are corrections that cannot be saved beside their recording."""
+        return bool(self.file and self.file.event_store.unsaved and not self.file.saver.working)
 
     def open(self, request: SourceRequest) -> None:
-        """An empty spec opens a camera if there is one, else the demo."""
+        """An empty spec opens a camera if there is one, else the demo. A folder opens as a study."""
+        if _is_study(request.spec):
+            self.close()
+            self.opening_study = request
+            work = partial(Study, Path(request.spec).absolute())
+            self.tasks.start("study", work, partial(self._study_opened, request), self._study_not_opened)
+            return
+        self.opening_study = None
         if self.camera:
             self.close()
         elif file := self.file:
-            file.player.play(False)
+            file.suspend()
             self._previous_file, self.session = file, None
         self.cancel_export()
         self._default_request = None if request.spec else request
@@ -111,6 +128,24 @@ class Workspace:
             self.opener.open(request, self._opened, self._not_opened)
         else:
             self.opener.find_cameras()
+
+    def go_back(self) -> None:
+        """From a recording to its study, and from there to the start view."""
+        if self.idle:
+            self.close_study()
+        self.close()
+
+    def close_study(self) -> None:
+        if self.study:
+            self.study.close()
+        self.study = self.opening_study = None
+
+    def finish_saving(self) -> None:
+        """Waits until the corrections are on disk, or have failed to get there."""
+        if file := self.file:
+            file.save()
+            self.tasks.wait_for_writes()
+            self.tasks.deliver()
 
     def close(self) -> None:
         self.opener.cancel()
@@ -150,11 +185,11 @@ class Workspace:
         self._update_setup()
 
     def can_export(self, kind: ExportKind) -> bool:
-        return bool(self.file if kind.every_frame else self.session) and not self.export
+        return bool(self.file if kind.needs_file else self.session) and not self.export
 
     def start_export(self, kind: ExportKind, path: Path, then: Callable[[], object] | None = None) -> None:
         if self.session and self.can_export(kind):
-            self._export = ExportJob(kind, path, self.session, self._services, then)
+            self._export = ExportJob(kind, path, self.session, self._services, then, self.preferences.joint or None)
 
     def cancel_export(self) -> None:
         if self._export:
@@ -172,8 +207,14 @@ class Workspace:
             self.open(replace(request, spec=cameras[0].spec) if cameras else SourceRequest("demo"))
         session = self.session
         # Not before the first image, which loading the networks would hold up.
-        if session and session.images and not session.recognition and self._setup:
+        if session and session.images and not session.setup and self._setup:
             session.recognise(self._setup)
+        if file := self.file:
+            file.update(self.preferences.sound)
+        if self.study and self._setup:
+            in_use = self.file.saver.file if self.file else None
+            busy = bool(self.opener.request or (self.file and self.file.analysing))
+            self.study.update(self._setup, in_use.recording if in_use else None, paused=busy)
         if self.export:
             self.export.poll()
 
@@ -196,6 +237,8 @@ class Workspace:
             self.actions,
             mirror=session.info.live and self.preferences.mirror_cameras,
             zone=self.options.zone,
+            overlay=self.preferences.overlay,
+            angles=self.file.angles_at(images.time) if self.file and images and self.preferences.show_angles else (),
             advice=self._advice_filter.update(
                 None if people is None else advice_for(people, legs_matter), time.monotonic()
             ),
@@ -206,24 +249,44 @@ class Workspace:
     def quit(self) -> None:
         """Waits until files are finished and threads have ended."""
         self.close()
+        self.close_study()
         log.removeHandler(self._warnings)
         self.tasks.finish(QUIT_SECONDS)
         self.triggers.close()
+        self.audio.close()
 
-    def _opened(self, request: SourceRequest, source: Source) -> None:
+    def _opened(self, request: SourceRequest, source: Source, saved: SavedWork) -> None:
         self.close()
+        if self.study and not self.study.name_of(Path(request.spec)):
+            self.close_study()
         self._advice_filter = AdviceFilter()
         view = self.preferences.view
         if source.info.live:
             self.session = CameraSession(request, source, self._services, view)
             return
-        self.session = FileSession(
-            request, source, partial(self.opener.source_access.open, request), self._services, view
-        )
-        self.session.player.loop = self.preferences.loop
-        if source.info.kind != "demo":
-            path = str(Path(request.spec).absolute())
-            self.change(recent=tuple(dict.fromkeys((path, *self.preferences.recent)))[:MAX_RECENT])
+        reopen = partial(self.opener.source_access.open, request)
+        self.session = file = FileSession(request, source, reopen, self._services, view, saved, self.audio)
+        file.player.loop = self.preferences.loop
+        if saved.problem:
+            self.notices.error(saved.problem)
+        if self.study:
+            file.saver.keeps_analysis, file.saver.saved = self.study.writable, self.study.note_saved
+        elif source.info.kind != "demo":
+            self._remember(request.spec)
+
+    def _remember(self, spec: str) -> None:
+        path = str(Path(spec).absolute())
+        self.change(recent=tuple(dict.fromkeys((path, *self.preferences.recent)))[:MAX_RECENT])
+
+    def _study_opened(self, request: SourceRequest, study: Study) -> None:
+        if request is self.opening_study:
+            self.close_study()
+            self.study = StudySession(study, request.options, self._services, self.opener.source_access)
+            self._remember(request.spec)
+
+    def _study_not_opened(self, reason: str) -> None:
+        self.opening_study = None
+        self.notices.error(reason)
 
     def _not_opened(self, reason: str) -> None:
         self.notices.error(reason)
@@ -252,5 +315,9 @@ class Workspace:
         options = self.preferences.applied_to(self.options, self.actions)
         if not self._setup or self._setup.model is not self.model or self._setup.options != options:
             self._setup = PipelineSetup(self.model, options)
-            if self.session and self.session.recognition:
+            if self.session and self.session.setup:
                 self.session.recognise(self._setup)
+
+
+def _is_study(spec: str) -> bool:
+    return spec not in ("", "demo") and not is_camera(spec) and os.path.isdir(spec) and not is_recording(Path(spec))  # noqa: PTH112 - never raises

@@ -1,5 +1,7 @@
 """Everything that the user can ask for, with its words, shortcut and icon, and its place in the menus."""
 
+from collections.abc import Collection
+
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar, QWidget
 
@@ -19,10 +21,12 @@ class Commands:
     def __init__(self, window: QWidget) -> None:
         self._window = window
         self._icons: dict[QAction, str] = {}
+        self._keys: dict[QAction, list[QKeySequence]] = {}
         new = self._action
         self.open = new("&Open a recording…", Key.Open)
         self.open_pictures, self.open_network = new("Open a folder of &pictures…"), new("Open a net&work camera…")
         self.rehearse = new("&Loop this recording as a camera")
+        self.open_study = new("Open a folder as a &study…", "Ctrl+Shift+O")
         self.demo = new("Play the &demo")
         self.close = new("&Close", "Ctrl+W", image="home")
         self.record = new("&Record", "Ctrl+R", image="record")
@@ -38,6 +42,29 @@ class Commands:
         self.add_event = new("&Add an event…", "A", image="add")
         self.edit_event = new("&Correct the event…", "E", "F2", image="edit")
         self.delete_event = new("&Delete the event", "Del", "Backspace", image="delete")
+        self.accept = new("Acce&pt, and go to the next", "Y", image="accept")
+        self.split = new("&Split the event here", "S", image="split")
+        self.merge = new("&Merge the events", "G", image="merge")
+        self.start_here, self.end_here = new("S&tart the event here", "I"), new("E&nd the event here", "O")
+        self.comment = new("C&omment…", "C")
+        self.select_all = new("Se&lect all events", Key.SelectAll)
+        self.least_certain = new("Least &certain event", "U", image="question")
+        trimming = self.start_here, self.end_here, self.split, self.merge
+        self.on_events = [self.accept, self.edit_event, self.delete_event, *trimming, self.comment, self.add_event]
+
+        self.next_person = new("&Next person", "P")
+        self.rename_person = new("Na&me the person…", "R")
+        self.merge_people = new("&This is the same person as…")
+        self.swap_people = new("&Swap with another from here on…")
+        self.ignore_person = new("&Ignore the person", checkable=True)
+        self.on_people = [self.rename_person, self.merge_people, self.swap_people, self.ignore_person]
+
+        self.reviewed = new("&Reviewed", "Ctrl+Return", "Ctrl+Enter", image="reviewed", checkable=True)
+        self.reviewed.setWhatsThis("Accept the rest, and go to the next recording")
+        self.next_recording = new("&Next recording", "N", "Ctrl+PgDown", image="step")
+        self.previous_recording = new("&Previous recording", "Shift+N", "Ctrl+PgUp", image="step_back")
+        self.behaviours = new("&Behaviours…", "Ctrl+B", image="keys")
+        self.export_study = new("&Export the study…", "Ctrl+Shift+S", image="export")
 
         self.play = new("&Play", "Space", "K", image="play")
         self.step_back = new("Frame &back", ",", image="step_back")
@@ -51,11 +78,17 @@ class Commands:
         self.speeds = {speed: new(f"{speed:g}\u00d7", checkable=True) for speed in SPEEDS}
         self.loop = new("&Loop", "Ctrl+L", image="loop", checkable=True)
 
+        self.sound = new("So&und", "Ctrl+M", image="sound", checkable=True)
+
         views = {"color": "&Colour", "depth": "&Depth", "both": "&Both"}
         self.views = {name: new(text, str(key), checkable=True) for key, (name, text) in enumerate(views.items(), 1)}
         self.mirror_cameras = new("Show cameras as a &mirror", "M", checkable=True)
         self.zoom_in = new("Zoom &in on the timeline", Key.ZoomIn, "Ctrl+=")
         self.zoom_out = new("Zoom &out of the timeline", Key.ZoomOut)
+        self.tall_timeline = new("Ta&ll timeline", "T", checkable=True)
+        self.zoom_picture = new("&Zoom into the picture, or out again", "Z")
+        self.overlay = new("&Skeletons and labels", "H", checkable=True)
+        self.show_angles = new("&Angles", "Q", image="angle", checkable=True)
         self.side_panel = new("Side &panel", "F9", image="panel", checkable=True)
         self.full_screen = new("&Full screen", "F11", "F", checkable=True)
         self.leave_full_screen = new("Leave full screen", "Esc")
@@ -63,6 +96,7 @@ class Commands:
 
         self.choose_model, self.built_in_model = new("Choose a &model…"), new("Use the &built-in model")
         self.teach = new("T&each actions…", "Ctrl+T")
+        self.analyse_again = new("&Analyse again")
         self.rotate = new("&Turn the source clockwise")
         self.mirrored = new("The source is a mirror &image", checkable=True)
         self.triggers = new("&Live triggers…")
@@ -81,15 +115,21 @@ class Commands:
 
     def fill(self, bar: QMenuBar) -> None:
         cameras = self.cameras_menu, self.open_network, self.rehearse
-        opening = self.open, self.open_pictures, self.recent_menu, None, *cameras, self.demo, self.close
+        opening = self.open, self.open_study, self.open_pictures, self.recent_menu, None, *cameras, self.demo, self.close
         keeping = self.record, self.recordings_folder, None, self.import_events, self.export_menu
         moving = self.step_back, self.step, self.skip_back, self.skip, self.previous_event, self.next_event
-        showing = self.mirror_cameras, None, self.zoom_in, self.zoom_out, None, self.side_panel, self.full_screen
-        models = self.teach, None, self.choose_model, self.built_in_model
+        picture = self.mirror_cameras, self.overlay, self.show_angles, self.zoom_picture
+        timeline = self.zoom_in, self.zoom_out, self.tall_timeline
+        showing = *picture, None, *timeline, None, self.side_panel, self.full_screen
+        jumping = self.least_certain, self.to_start, self.to_end
+        going_on = self.reviewed, self.next_recording, self.previous_recording
+        models = self.teach, None, self.choose_model, self.built_in_model, self.analyse_again
         for menu in (
             self._menu("&File", *opening, None, *keeping, None, self.quit),
-            self._menu("&Edit", self.undo, self.redo, None, self.add_event, self.edit_event, self.delete_event),
-            self._menu("&Play", self.play, None, *moving, self.to_start, self.to_end, None, self.speed_menu, self.loop),
+            self._menu("&Edit", self.undo, self.redo, None, *self.on_events, None, self.select_all),
+            self._menu("Pe&ople", self.next_person, None, *self.on_people),
+            self._menu("&Study", *going_on, None, self.behaviours, self.export_study),
+            self._menu("&Play", self.play, None, *moving, *jumping, None, self.speed_menu, self.loop, self.sound),
             self._menu("&View", *self.views.values(), *showing, self._menu("&Theme", *self.themes.values())),
             self._menu(
                 "&Recognition", *models, None, self.rotate, self.mirrored, None, self.triggers, self.installation
@@ -104,6 +144,13 @@ class Commands:
             self._icons[action] = image
             self._update_look(action)
 
+    def give_up_keys(self, keys: Collection[str]) -> None:
+        """Leave these plain keys to a study's behaviours, and take back any others."""
+        self._keys = self._keys or {action: action.shortcuts() for action in self._window.actions()}
+        for action, own in self._keys.items():
+            action.setShortcuts([sequence for sequence in own if sequence.toString() not in keys])
+        self.paint_icons()  # their tool tips name the keys
+
     def paint_icons(self) -> None:
         """In the present theme's colours."""
         for action in self._icons:
@@ -112,7 +159,8 @@ class Commands:
     def _update_look(self, action: QAction) -> None:
         action.setIcon(icon(self._icons[action], RECORDING if action is self.record else None))
         keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
-        action.setToolTip(f"{action.iconText()}  ({keys})" if keys else action.iconText())
+        text = action.whatsThis() or action.iconText()
+        action.setToolTip(f"{text}  ({keys})" if keys else text)
 
     def _action(self, text: str, *keys: str | Key, image: str = "", checkable: bool = False) -> QAction:
         action = QAction(text, self._window, checkable=checkable, iconVisibleInMenu=False)

@@ -7,15 +7,19 @@ from typing import TypeVar
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
+    QComboBox,
+    QCompleter,
     QDialog,
     QDialogButtonBox,
     QFileDialog,
+    QLineEdit,
     QListWidget,
     QListWidgetItem,
     QMessageBox,
-    QVBoxLayout,
     QWidget,
 )
+
+from actspot.desktop.widgets.parts import column, label
 
 Dialog = TypeVar("Dialog", bound=QDialog)
 Role = QMessageBox.ButtonRole
@@ -44,22 +48,44 @@ def ask(parent: QWidget, text: str, answers: Sequence[tuple[str, Role]]) -> int 
 
 def choose_some(parent: QWidget, title: str, names: Sequence[str]) -> list[str]:
     """The names that are left ticked, or none for Cancel."""
+    choices = QListWidget()
+    items = {name: QListWidgetItem(name, choices) for name in names}
+    for item in items.values():
+        item.setCheckState(Qt.CheckState.Checked)
+    if not _ask_with(parent, title, choices):
+        return []
+    return [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
+
+
+def ask_text(parent: QWidget, question: str, text: str = "", suggestions: Sequence[str] = ()) -> str | None:
+    """None for Cancel."""
+    field = QLineEdit(text)
+    field.setCompleter(QCompleter(list(suggestions), field, caseSensitivity=Qt.CaseSensitivity.CaseInsensitive))
+    field.selectAll()
+    return field.text().strip() if _ask_with(parent, question, field) else None
+
+
+def choose_one(parent: QWidget, question: str, names: Sequence[str], editable: bool = False) -> str | None:
+    """None for Cancel."""
+    field = QComboBox(editable=editable)
+    field.addItems(names)
+    if (completer := field.completer()) and (editor := field.lineEdit()):
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)  # inline, "bow" would become "Bowling"
+        editor.selectAll()
+    return field.currentText().strip() if _ask_with(parent, question, field) else None
+
+
+def _ask_with(parent: QWidget, question: str, field: QWidget) -> bool:
     with temporary(QDialog(parent)) as dialog:
-        dialog.setWindowTitle(title)
-        choices = QListWidget()
-        choices.setAccessibleName(title)
-        items = {name: QListWidgetItem(name, choices) for name in names}
-        for item in items.values():
-            item.setCheckState(Qt.CheckState.Checked)
+        dialog.setWindowTitle("actspot")
+        dialog.setMinimumWidth(360)
+        field.setAccessibleName(question)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)
-        layout = QVBoxLayout(dialog)
-        layout.addWidget(choices)
-        layout.addWidget(buttons)
-        if not dialog.exec():
-            return []
-        return [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
+        dialog.setLayout(column(label(question, wrap=True), field, 6, buttons, margins=(16, 16, 16, 14)))
+        field.setFocus()
+        return bool(dialog.exec())
 
 
 def file_to_open(parent: QWidget, title: str, folder: Path, kind: str, suffixes: Sequence[str]) -> Path | None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QDoubleSpinBox,
     QFormLayout,
+    QLineEdit,
     QSpinBox,
     QWidget,
 )
@@ -44,6 +45,8 @@ class EventDialog(QDialog):
         self.start.setValue(event.start)
         self.end.setValue(event.end)
         self._first = self.start.value(), self.end.value()
+        self.comment = QLineEdit(event.comment)
+        self.tier = QLineEdit(event.tier, placeholderText="optional")
         self.problem = label(role="error")
         buttons = QDialogButtonBox(Button.Ok | Button.Cancel, self)
         buttons.accepted.connect(self.accept)
@@ -54,6 +57,8 @@ class EventDialog(QDialog):
             ("&Person", self.person),
             ("&Start", self.start),
             ("&End", self.end),
+            ("&Comment", self.comment),
+            ("&Tier", self.tier),
         ):
             form.addRow(text, field)
         self.setLayout(column(form, self.problem, buttons, margins=(16, 16, 16, 14)))
@@ -67,13 +72,13 @@ class EventDialog(QDialog):
         event = replace(self._event, action=self._names.get(action_title(typed).casefold(), typed))
         if (times := (self.start.value(), self.end.value())) != self._first:
             event = replace(event, start=times[0], end=times[1])
-        return replace(event, person=self.person.value())
+        return replace(event, person=self.person.value(), comment=self.comment.text(), tier=self.tier.text().strip())
 
     def accept(self) -> None:
         event = self.result_event()
         if not event.action:
             self.problem.setText("Choose an action, or type a name.")
-        elif event.end <= event.start:
+        elif event.end < event.start:
             self.problem.setText("The end must come after the start.")
         else:
             super().accept()

@@ -2,11 +2,12 @@
 
 from importlib.metadata import version
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
 from actspot.desktop.widgets.dialogs import temporary
-from actspot.desktop.widgets.parts import column, label, row
+from actspot.desktop.widgets.parts import column, holder, label, row, scrolling
 
 ABOUT = (
     "Recognises human actions from a depth camera, a webcam or a recording.\n\n"
@@ -20,13 +21,16 @@ def show_about(window: QWidget) -> None:
 
 def show_shortcuts(window: QWidget) -> None:
     keyed = [action for action in window.actions() if action.shortcuts()]
-    halves = QFormLayout(), QFormLayout()
+    thirds = QFormLayout(), QFormLayout(), QFormLayout()
     for index, action in enumerate(keyed):
-        keys = "  or  ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2])
-        halves[2 * index >= len(keyed)].addRow(label(action.whatsThis() or action.iconText(), "muted"), label(keys))
+        keys = ", ".join(key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()[:2])
+        thirds[3 * index // len(keyed)].addRow(
+            label(action.whatsThis() or action.iconText(), "muted", wrap=True), label(keys)
+        )
     with temporary(QDialog(window)) as dialog:
         dialog.setWindowTitle("Keyboard shortcuts")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
         buttons.rejected.connect(dialog.reject)
-        dialog.setLayout(column(row(halves[0], 30, halves[1]), buttons, margins=(18, 16, 18, 14)))
+        dialog.setLayout(column(scrolling(holder(row(*thirds, spacing=12))), buttons, margins=(18, 16, 18, 14)))
+        dialog.resize(window.screen().availableSize().boundedTo(QSize(1180, 560)))
         dialog.exec()

@@ -44,7 +44,7 @@ class NowPanel(QWidget):
     def refresh(self, scene: Scene) -> None:
         person = person_in_focus(scene, self._person)
         self._person = person.id if person else None
-        self.who.setText(f"Person {person.id}" if person else "Nobody")
+        self.who.setText((person.name or f"Person {person.id}") if person else "Nobody")
         self.distance.setText(f"{person.distance:.1f} m away" if person and person.distance else "")
         self.doing.setText(action_title(person.action) if person and person.action else "No action")
         self.doing.setEnabled(bool(person and person.action))

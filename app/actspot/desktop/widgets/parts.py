@@ -1,6 +1,7 @@
 """Small pieces that the widgets share. Those that take text keep it plain, whatever a file or an action is called."""
 
 import html
+from typing import TypeVar
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QAction, QPaintEvent
@@ -20,6 +21,7 @@ from PySide6.QtWidgets import (
 from actspot.drawing.canvas import painting
 from actspot.drawing.tags import draw_text
 
+Widget = TypeVar("Widget", bound=QWidget)
 Item = QWidget | QLayout | int | None  # a number is a space, and None a stretch
 
 
@@ -45,6 +47,12 @@ class ShortenedLabel(QLabel):
     def paintEvent(self, _: QPaintEvent) -> None:
         with painting(self) as painter:
             draw_text(painter, QRectF(self.contentsRect()), self.text(), self.palette().color(self.foregroundRole()))
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """For screen readers, where no label says what it is."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def menu_text(text: str) -> str:

@@ -62,9 +62,14 @@ class StartPage(QWidget):
         logo.setPixmap(app_icon().pixmap(QSize(76, 76), 3.0))
         name = column(None, label("actspot", "hero"), label("Who did what, and when.", "muted"), None, spacing=0)
         browse = Card("folder", "Open a recording…", "Or drop one here: depth or any video", commands.open.trigger)
+        study = Card(
+            "reviewed", "Open a folder as a study…", "Review, measure and export them all", commands.open_study.trigger
+        )
         demo = Card("figure", "Play the demo", "A simulated performer. No camera needed", commands.demo.trigger)
         self.setFocusProxy(browse)
-        left = column(label("Start", "heading"), browse, demo, 14, label("Cameras", "heading"), self._cameras, None)
+        left = column(
+            label("Start", "heading"), browse, study, demo, 14, label("Cameras", "heading"), self._cameras, None
+        )
         right = column(label("Recent files", "heading"), self._recent, None)
         halves = row(holder(left), holder(right), spacing=32)
         for half in (0, 1):
@@ -83,7 +88,15 @@ class StartPage(QWidget):
             self._shown = shown
             found = [Card("camera", each.name, each.spec, partial(self._open, each.spec)) for each in cameras or ()]
             _fill(self._cameras, found, "Looking…" if cameras is None else NO_CAMERA)
-            files = [Card("film", source_title(p), str(PurePath(p).parent), partial(self._open, p)) for p in recent]
+            files = [
+                Card(
+                    "film" if PurePath(p).suffix else "folder",
+                    source_title(p),
+                    str(PurePath(p).parent),
+                    partial(self._open, p),
+                )
+                for p in recent
+            ]
             _fill(self._recent, files, "Recordings that you open are listed here.")
 
 

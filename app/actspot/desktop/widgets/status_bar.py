@@ -44,6 +44,11 @@ class StatusBar(QStatusBar):
                 "Analysing, then exporting" if export else "Analysing",
                 file.analysed / (file.info.duration or 1),
             )
+        elif (study := workspace.study) and (study.exporting or study.job):
+            work = "Exporting the study" if study.exporting else "Analysing the next recordings"
+            share = study.job.progress if study.job and not study.exporting else 0.0
+        elif workspace.opening_study:
+            work = "Opening the study"
         self.work.setText(work)
         self._progress.setVisible(bool(work))
         self._progress.setValue(round(100 * share))

@@ -1,5 +1,6 @@
 """The timeline: scrub, zoom, pick an event, and drag its ends."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from PySide6.QtCore import QLineF, QPointF, QRect, Qt, Signal
@@ -7,17 +8,29 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPaintEvent, QPen, QPi
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu
 
 from actspot.core.records import Event
-from actspot.core.text import action_title
 from actspot.desktop import theme
+from actspot.desktop.presenters.event_list import state_text
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.session import Session
 from actspot.desktop.presenters.time_window import TimeWindow
+from actspot.desktop.presenters.timeline_rows import assign_rows
 from actspot.desktop.presenters.wording import clock
 from actspot.desktop.widgets.parts import tip_text
-from actspot.desktop.widgets.timeline_layout import GUTTER, LANE, MARGIN, RULER, TimelineLayout
+from actspot.desktop.widgets.timeline_layout import (
+    GUTTER,
+    LANE_GAP,
+    MARGIN,
+    ROW,
+    RULER,
+    Lane,
+    MarkedSpan,
+    TimelineLayout,
+    event_title,
+)
 from actspot.drawing.canvas import painting
 
-MAX_LANES = 4  # in sight at once
+USUAL_ROWS = 4  # in sight at once, until the user makes the timeline taller
+_FOOT = 8  # pixels
 LIVE_SPAN = 60.0  # seconds of a camera's past
 SHORTEST_EVENT = 0.05
 _GRIP = 5  # pixels at each end of the selected event
@@ -27,6 +40,7 @@ class Timeline(QAbstractScrollArea):
     """Shows events against time, and lets the user scrub, select and trim."""
 
     edit_wanted = Signal()
+    rename_wanted = Signal()
     add_wanted = Signal(int, float)  # for this person, at this time
 
     def __init__(self) -> None:
@@ -36,13 +50,21 @@ class Timeline(QAbstractScrollArea):
         self._window = TimeWindow(0, 1)
         self._position = 0.0
         self._image: QPixmap | None = None  # of the layout, so that a moving playhead costs little
+        self.whole_height = self.usual_height = 0  # that would show all rows, and the first few
+        self._rows = assign_rows([])
+        self._rows_of: object = None
+        self._spans: tuple[MarkedSpan, ...] = ()
         self._scrubbing = False
         self._grip: str | None = None
         self._trimmed: Event | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAccessibleName("Timeline")
-        self._make_room(lanes=1)
+        self.setMinimumHeight(RULER + ROW + LANE_GAP + _FOOT)
+        self.verticalScrollBar().setSingleStep(ROW)
+        self.verticalScrollBar().valueChanged.connect(
+            lambda: self.refresh(self._session), Qt.ConnectionType.QueuedConnection
+        )
         self.viewport().setMouseTracking(True)
         self.horizontalScrollBar().actionTriggered.connect(self._scrolled)
 
@@ -64,6 +86,10 @@ class Timeline(QAbstractScrollArea):
             self.redraw()
         self.move_playhead()
 
+    def set_spans(self, spans: Iterable[MarkedSpan]) -> None:
+        """Stretches to show on the ruler, each a start, an end and a text."""
+        self._spans = tuple(spans)
+
     def redraw(self) -> None:
         self._image = None
         self.viewport().update()
@@ -73,7 +99,7 @@ class Timeline(QAbstractScrollArea):
             before, self._position = self._position, self._file.position
             for time in (before, self._position):
                 self.viewport().update(
-                    QRect(round(max(-9, min(self.timeline_layout.x(time), self.width()))) - 7, 0, 14, 999)
+                    QRect(round(max(-9, min(self.timeline_layout.x(time), self.width()))) - 7, 0, 14, self.height())
                 )
             if not self._scrubbing:
                 self._window = self._window.following(self._position, self._duration)
@@ -90,7 +116,7 @@ class Timeline(QAbstractScrollArea):
             self._image.fill(theme.color("window"))
             if self.timeline_layout:
                 with painting(self._image) as painter:
-                    self.timeline_layout.draw(painter)
+                    self.timeline_layout.draw(painter, viewport.height())
         with painting(viewport) as painter:
             painter.drawPixmap(0, 0, self._image)
             if (
@@ -108,14 +134,23 @@ class Timeline(QAbstractScrollArea):
         if not (self.timeline_layout and (file := self._file)):
             return
         hit = self.timeline_layout.bar_at(event.position())
+        store, extend = file.event_store, Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+        if (person := self.timeline_layout.person_at(event.position().y())) is not None:
+            file.person = person
         if event.button() != Qt.MouseButton.LeftButton:
-            file.event_store.selected_id = hit[0].id if hit else None
+            if not (hit and hit[0].id in store.selection):
+                store.selection = (hit[0].id,) if hit else ()
+        elif hit and event.modifiers() & extend:
+            others = tuple(id for id in store.selection if id != hit[0].id)
+            store.selection = others if hit[0].id in store.selection else (*others, hit[0].id)
         elif hit and (grip := self._grip_at(event.position())):
             self._grip, self._trimmed = grip, hit[0]
         elif hit:
             file.show_event(hit[0].id)
-        else:
-            self._scrubbing, file.event_store.selected_id = True, None
+        elif person is None or event.position().x() >= GUTTER:
+            self._scrubbing = True
+            if person is not None:  # scrubbing on the ruler keeps the selection, to split or trim it there
+                store.selection = ()
             self.mouseMoveEvent(event)
         self.refresh(file)
 
@@ -145,6 +180,8 @@ class Timeline(QAbstractScrollArea):
         if self.timeline_layout and self._file and event.position().y() > RULER:
             if self.timeline_layout.bar_at(event.position()):
                 self.edit_wanted.emit()
+            elif event.position().x() < GUTTER:
+                self.rename_wanted.emit()
             else:
                 self.add_wanted.emit(self.timeline_layout.person_at(event.position().y()) or 1, self._file.position)
 
@@ -168,31 +205,44 @@ class Timeline(QAbstractScrollArea):
         analysed = -(-session.analysed // pixel) * pixel  # in whole pixels, or the layout would change for nothing
         if not self._file:
             window = TimeWindow(max(analysed - LIVE_SPAN, 0), LIVE_SPAN)
-            people = [person for person in people if event_store.presence.get(person, (0, 0))[1] >= window.start]
+            presence = event_store.presence
+            people = [person for person in people if any(left >= window.start for _, left in presence.get(person, ()))]
         elif not across.isSliderDown():
             across.setValue(round(window.start * 100))
         across.setRange(0, round((self._duration - window.span) * 100) if self._file else 0)
         across.setPageStep(round(window.span * 100))
         across.setSingleStep(round(window.span * 5))
-        lanes = min(max(len(people), 1), MAX_LANES) if self._file else 2  # a camera's image keeps its size
-        self.verticalScrollBar().setRange(0, max(len(people) - lanes, 0))
-        self.verticalScrollBar().setPageStep(lanes)
-        self._make_room(lanes)
-        in_sight = tuple(people[self.verticalScrollBar().value() :][:lanes])
+        running = {event.id: self._position for event in self._file.coder.running} if self._file else {}
+        open_ends = dict.fromkeys(event_store.ongoing, analysed) | running
+        if (rows_of := (event_store, event_store.revision, open_ends.keys())) != self._rows_of:
+            self._rows_of, self._rows = rows_of, assign_rows(event_store.events, open_ends)
         return TimelineLayout(
-            event_store,
-            event_store.revision,
-            event_store.selected_id,
             window,
-            in_sight,
-            lanes,
-            analysed,
             width,
+            event_store,
+            self._rows,
+            event_store.selection,
+            self._lanes(people),
+            self._file.person if self._file else None,
+            analysed,
+            tuple(open_ends.items()),
+            self._spans,
             self._trimmed,
         )
 
-    def _make_room(self, lanes: int) -> None:
-        self.setFixedHeight(RULER + lanes * LANE + 10)
+    def _lanes(self, people: list[int]) -> tuple[Lane, ...]:
+        down, lanes = self.verticalScrollBar(), []
+        top = RULER - down.value()
+        shown: list[int | None] = [*people] or [None]
+        for person in shown:
+            lanes.append(Lane(person, top, max(len(self._rows.tiers.get(-1 if person is None else person, ())), 1)))
+            top = lanes[-1].bottom
+        self.whole_height = top + down.value() + _FOOT
+        most = RULER + (USUAL_ROWS if self._file else 2) * (ROW + LANE_GAP) + _FOOT
+        self.usual_height = min(self.whole_height, most) if self._file else most  # a camera's image keeps its size
+        down.setRange(0, max(self.whole_height - self.height(), 0))
+        down.setPageStep(self.height() - RULER)
+        return tuple(lanes)
 
     def _scrolled(self, _: int) -> None:
         self._window = replace(self._window, start=self.horizontalScrollBar().sliderPosition() / 100)
@@ -201,7 +251,10 @@ class Timeline(QAbstractScrollArea):
     def _grip_at(self, position: QPointF) -> str | None:
         hit = self.timeline_layout.bar_at(position) if self.timeline_layout and self._file else None
         if not (
-            hit and self.timeline_layout and hit[0].id == self.timeline_layout.selected and hit[1].width() > 3 * _GRIP
+            hit
+            and self.timeline_layout
+            and (hit[0].id,) == self.timeline_layout.selection
+            and hit[1].width() > 3 * _GRIP
         ):
             return None
         return (
@@ -216,9 +269,9 @@ class Timeline(QAbstractScrollArea):
         hit, shape = timeline_layout.bar_at(position), Qt.CursorShape
         pointing = shape.PointingHandCursor if hit and self._file else shape.ArrowCursor
         self.viewport().setCursor(shape.SizeHorCursor if self._grip_at(position) else pointing)
-        self.viewport().setToolTip(tip_text(_describe(hit[0]) if hit else clock(time, 1)))
+        self.viewport().setToolTip(tip_text(describe_event(hit[0]) if hit else clock(time, 1)))
 
 
-def _describe(event: Event) -> str:
-    origin = "set by you" if event.status != "detected" else f"{event.confidence:.0%}"
-    return f"{action_title(event.action)}, {origin}\n{clock(event.start, 1)} to {clock(event.end, 1)}"
+def describe_event(event: Event) -> str:
+    times = clock(event.start, 1) + f" to {clock(event.end, 1)}" * (event.end > event.start)
+    return f"{event_title(event)}, {state_text(event)}\n{times}"

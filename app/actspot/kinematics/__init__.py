@@ -1,0 +1,1 @@
+"""Joint angles and repetitions, measured from poses."""
