@@ -4,9 +4,11 @@ import threading
 import pytest
 from PySide6.QtWidgets import QApplication
 
+from actspot.core.errors import ActspotError
 from actspot.desktop.presenters import notices
 from actspot.drawing.application import application
 from actspot.pipeline import loop
+from actspot.study.review import ReviewFile
 from actspot.tracking.pose import mediapipe_weights
 from support.desktop import User
 from support.images import write_video
@@ -69,3 +71,13 @@ def camera(user, rig):
     user.window.dialog_actions.open("webcam:0")
     user.until(lambda: user.scene.people)
     return rig.device
+
+
+@pytest.fixture
+def read_only(monkeypatch):
+    """No review can be saved. Permissions would not do, since they do not bind an administrator."""
+
+    def refuse(file, *_):
+        raise ActspotError(f"Cannot write {file.path}: Read-only file system. Choose a place that is writable.")
+
+    monkeypatch.setattr(ReviewFile, "write", refuse)

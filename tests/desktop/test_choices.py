@@ -121,12 +121,12 @@ def test_bad_settings_cost_only_themselves_and_later_ones_are_kept(start_app, tm
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no markup in a file's name")
-def test_names_stay_plain_text(user, tmp_path):
+def test_names_stay_plain_text(read_only, user, tmp_path):
     name = "<b>Tom &amp; Jerry<img src=x> [*]" + " very long" * 18
     file = user.open(write_video(tmp_path / f"{name}.mp4", count=30))
     file.event_store.change(None, replace(file.event_store.events[0], action="<h1>bow", start=0))
     user.workspace.notices.error(f"{name} is a <i>problem")
-    user.until(lambda: user.page.now.doing.text() == "<h1>bow")
+    user.until(lambda: user.page.now.doing.text() == "<h1>bow" and user.workspace.unsaved)
     assert user.page.title.text() == f"{name}.mp4"
     assert user.window.windowHandle().title() == f"• {name}.mp4 \u2013 actspot"
     labels = [label for label in user.window.findChildren(QLabel) if "<" in label.text()]

@@ -10,10 +10,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QListWidget
 
-from actspot.core.errors import ActspotError
 from actspot.desktop.presenters.exports import EVENTS, VIDEO
 from actspot.events.files import read_events, write_events
-from actspot.study.review import ReviewFile
 from support.desktop import keys, pick, press
 from support.events import event
 from support.stand_ins import FOUND
@@ -44,14 +42,6 @@ def corrected(user, clip):
         user.type("E")
     assert user.actions == ["clap", "swipe_left", "wave"]
     return file
-
-
-@pytest.fixture
-def read_only(monkeypatch):
-    def refuse(file, *_):
-        raise ActspotError(f"Cannot write {file.path}: Read-only file system. Choose a place that is writable.")
-
-    monkeypatch.setattr(ReviewFile, "write", refuse)
 
 
 def test_events_are_corrected_deleted_and_added_with_undo(user, corrected, tmp_path):
@@ -127,7 +117,7 @@ def test_quitting_goes_ahead_only_once_the_corrections_are_written(read_only, us
     assert read_events(tmp_path / "kept.csv")[0].action == "clap"
 
 
-def test_fresh_events_are_not_offered_the_name_of_earlier_corrections(user, corrected, clip):
+def test_fresh_events_are_not_offered_the_name_of_earlier_corrections(read_only, user, corrected, clip):
     def suggested(path):
         def answer(dialog):
             names.append(Path(dialog.selectedFiles()[0]).name)

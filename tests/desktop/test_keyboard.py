@@ -20,7 +20,6 @@ def focus():
     [
         (("File", "Open a recording"), "fileNameEdit"),
         (("File", "Export", "Events"), "fileNameEdit"),
-        (("File", "Close"), "Export…"),
         (("Edit", "Add an event"), "Action"),
         (("Recognition", "Live triggers"), "OSC address"),
         (("Help", "Keyboard shortcuts"), "Close"),

@@ -14,10 +14,12 @@ from actspot.events.frame_table import FrameTable
 from actspot.events.summary import write_summary
 from actspot.render.annotate import draw_person
 from actspot.render.depth_colors import colorize_depth
-from actspot.render.video import VideoRenderer
+from actspot.render.video import VideoRenderer, is_rendered
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.timing import LONGEST_GAP
 from support.events import WAVE, event
+from support.images import write_video
+from support.stand_ins import person
 
 POSE = Pose(np.linspace((0.4, 0.3), (0.6, 0.8), 13, dtype=np.float32), np.arange(13) < 11)
 PERSON = Person(1, Box(0.3, 0.2, 0.7, 0.9), np.float32([0.9, 0.25]), "挥手", 0.9, POSE, distance=2.5)
@@ -113,7 +115,7 @@ def test_frame_table_has_a_row_for_each_person_in_each_frame(tmp_path):
     first, second, third = map(json.loads, (tmp_path / "f.jsonl").read_text().splitlines())
     assert first.items() >= {"frame": 1, "time": 0.04, "head_x": 0.4, "score_clap": 0.25, "distance": 2.5}.items()
     assert (first["right_ankle_visible"], second["person"], second["head_x"], third["measured"]) == (0, 2, None, 0)
-    assert rows(tmp_path / "f.csv")[0] == {name: str(value) for name, value in first.items()}
+    assert rows(tmp_path / "f.csv")[0] == {name: "" if value is None else str(value) for name, value in first.items()}
 
 
 def test_frame_table_gives_the_size_of_the_image_that_the_joints_are_in(tmp_path):
@@ -132,3 +134,22 @@ def test_summary_counts_each_action_of_each_recording(tmp_path):
         ["a.mkv", "60.0", "wave", "2", "2", "3.0", "1.5"],
         ["quiet.mkv", "9.0", "", "0", "0", "0.0", ""],
     ]
+
+
+def test_a_shared_video_shows_no_face_of_anyone_tracked_or_not(tmp_path):
+    squares = np.kron(np.indices((61, 81)).sum(0) % 2 * 255, np.ones((8, 8)))[:481, :641].astype(np.uint8)
+    shown = result(0.0, people=(person(),), color=np.dstack([squares] * 3))
+    for style in ("blurred", "figures"):
+        write_all(VideoRenderer(tmp_path / f"{style}.mp4", COLOR, style=style), [shown])
+        assert is_rendered(tmp_path / f"{style}.mp4")
+    ((_, blurred),), ((_, figures),) = decoded(tmp_path / "blurred.mp4"), decoded(tmp_path / "figures.mp4")
+    face, stranger, chest = np.s_[84:108, 172:184], np.s_[60:140, 440:520], np.s_[170:200, 150:170]
+    assert max(blurred[face][..., 0].std(), blurred[stranger].std()) < 15 < 90 < blurred[chest].std()
+    assert figures[stranger].max() < 40 < figures[96, 160].max()
+    assert not is_rendered(write_video(tmp_path / "other.mp4", options={"movflags": "+faststart"}))
+
+
+def test_the_table_names_every_action_that_goes_on(tmp_path):
+    both = replace(PERSON, other_actions=("walk", "talk"), name="Anna")
+    write_all(FrameTable(tmp_path / "out.csv", COLOR, ["a", "b"]), [result(0.0, people=(both,))])
+    assert [(row["other_actions"], row["person_name"]) for row in rows(tmp_path / "out.csv")] == [("walk|talk", "Anna")]

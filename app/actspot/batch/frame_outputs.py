@@ -9,6 +9,7 @@ from actspot.events.frame_table import FrameTable
 from actspot.events.keypoint_file import KeypointFile, check_keypoint_target
 from actspot.events.tables import table_format_of
 from actspot.model.kinds import Model
+from actspot.render import VideoStyle
 from actspot.render.video import VideoRenderer, check_render_target
 from actspot.sources.base import SourceInfo
 
@@ -26,10 +27,16 @@ def _open_table(path: Path, info: SourceInfo, model: Model, complete: Callable[[
     return FrameTable(path, info, [action.name for action in model.actions], complete, durable=info.live)
 
 
+def _video(suffix: str, style: VideoStyle) -> FrameOutput:
+    return FrameOutput(
+        suffix, check_render_target, lambda path, info, _, complete: VideoRenderer(path, info, complete, style)
+    )
+
+
 FRAME_OUTPUTS = {  # by the option's name
-    "render": FrameOutput(
-        ".annotated.mp4", check_render_target, lambda path, info, model, complete: VideoRenderer(path, info, complete)
-    ),
+    "render": _video(".annotated.mp4", "picture"),
+    "blurred": _video(".blurred.mp4", "blurred"),
+    "figures": _video(".figures.mp4", "figures"),
     "frames": FrameOutput(".frames.csv", table_format_of, _open_table),
     "keypoints": FrameOutput(
         ".npz", check_keypoint_target, lambda path, info, model, complete: KeypointFile(path, info, complete)

@@ -13,6 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("-o", "--output", metavar="FILE", help="write events here; a FOLDER/ gets a file for each recording")
     add("--format", choices=("jsonl", "csv", "eaf", "srt"), help="default: by FILE's name; else a table or jsonl")
     add("--render", metavar="OUT.mp4", help="also write an annotated video; a FOLDER/ for several recordings")
+    add("--blurred", metavar="OUT.mp4", help="also write that video with the faces and the background blurred")
+    add("--figures", metavar="OUT.mp4", help="also write that video with the skeletons alone, and no picture")
     add("--frames", metavar="FILE", help="also write each frame's poses and scores (.csv, .jsonl); or a FOLDER/")
     add("--keypoints", metavar="FILE.npz", help="also write the poses, to open again as a source; or a FOLDER/")
     add("--summary", type=Path, metavar="FILE", help="also write counts and durations per recording (.csv, .jsonl)")

@@ -28,6 +28,7 @@ from actspot.desktop.widgets.status_bar import StatusBar
 from actspot.desktop.widgets.study_page import StudyPage
 from actspot.drawing.application import app_icon
 from actspot.events.frame_file import FrameFile
+from actspot.render import VideoStyle
 from actspot.sources.base import SourceInfo
 
 if TYPE_CHECKING:
@@ -241,10 +242,10 @@ class MainWindow(QMainWindow):
         self.close()
 
 
-def _open_video(path: Path, info: SourceInfo) -> FrameFile:
+def _open_video(path: Path, info: SourceInfo, style: VideoStyle) -> FrameFile:
     from actspot.render.video import VideoRenderer  # slow to import
 
-    return VideoRenderer(path, info)
+    return VideoRenderer(path, info, style=style)
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

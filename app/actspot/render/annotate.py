@@ -15,7 +15,7 @@ _INK, _PAPER = (16, 18, 26), (225, 228, 235)
 _FONT_PIXELS = 27  # of OpenCV's font, at a scale of 1
 
 
-def draw_person(image: Color, person: Person, pose: Pose | None) -> None:
+def draw_person(image: Color, person: Person, pose: Pose | None, with_name: bool = True) -> None:
     height, width = image.shape[:2]
     color = PERSON_COLORS[(person.id - 1) % len(PERSON_COLORS)] if person.attended else _PAPER
     line = max(2, height // 240)
@@ -32,8 +32,9 @@ def draw_person(image: Color, person: Person, pose: Pose | None) -> None:
                 cv2.line(image, joints[first], joints[second], color, line, cv2.LINE_AA)
         for index, position in joints.items():
             cv2.circle(image, position, line * (3 if index == HEAD else 2), color, cv2.FILLED, cv2.LINE_AA)
-    doing = f": {person.action} {person.confidence:.0%}" if person.action else ""
-    _draw_label(image, f"Person {person.id}{doing}", corner, color)
+    who = person.name if with_name and person.name else f"Person {person.id}"
+    doing = f": {' + '.join((*person.other_actions, person.action))} {person.confidence:.0%}" if person.action else ""
+    _draw_label(image, who + doing, corner, color)
 
 
 def draw_caption(image: Color, text: str) -> None:

@@ -1,6 +1,8 @@
 """An annotated H.264 video of a run, which any player or browser shows."""
 
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -12,11 +14,14 @@ from actspot.core.errors import ActspotError
 from actspot.core.records import Color, FrameResult
 from actspot.core.system_libraries import check_opencv
 from actspot.events.frame_file import FrameFile
+from actspot.render import VideoStyle
 from actspot.render.depth_colors import colorize_depth
 from actspot.sources.base import SourceInfo
 
 LONG_SIDE = (640, 1920)  # smaller images are enlarged so that labels can be read; larger ones encode too slowly
 MARK = "Annotated by actspot"
+_BACKDROP = (16, 18, 26)
+_INDEX_TAIL = 4096  # bytes
 _MILLISECOND = Fraction(1, 1000)
 _BT601 = 6  # FFmpeg's number for the matrix that is used below; players guess another for large images
 
@@ -24,7 +29,9 @@ _BT601 = 6  # FFmpeg's number for the matrix that is used below; players guess a
 class VideoRenderer(FrameFile):
     """Draws on the colour image if the source has one, else on depth. Frames keep their own times."""
 
-    def __init__(self, path: Path, info: SourceInfo, complete: Callable[[], bool] = lambda: True) -> None:
+    def __init__(
+        self, path: Path, info: SourceInfo, complete: Callable[[], bool] = lambda: True, style: VideoStyle = "picture"
+    ) -> None:
         super().__init__(path, complete)
         check_opencv()
         check_render_target(path)
@@ -35,7 +42,7 @@ class VideoRenderer(FrameFile):
         # H.264 takes even sizes only.
         self._width, self._height = (max(2, round(side * scale / 2) * 2) for side in (stream.width, stream.height))
         self._rate = Fraction(stream.fps or 30).limit_denominator(1001)
-        self._info = info
+        self._info, self._style = info, style
         self._written = -1
 
     def _open(self, draft: Path) -> None:
@@ -67,14 +74,23 @@ class VideoRenderer(FrameFile):
         import cv2  # only once its system libraries are known to be there
 
         from actspot.render.annotate import draw_caption, draw_person
+        from actspot.render.privacy import blur_faces
 
         frame, in_color = result.frame, self._info.color is not None
-        source = frame.color if in_color else None if frame.depth is None else colorize_depth(frame.depth)
-        if source is None:
-            return None
-        image = np.asarray(cv2.resize(source, (self._width, self._height)), np.uint8)  # a copy, at any size
-        for person in result.people:
-            draw_person(image, person, person.pose if in_color else person.depth_pose)
+        poses = [person.pose if in_color else person.depth_pose for person in result.people]
+        if self._style == "figures":  # no image is even decoded
+            if not (frame.load_color if in_color else frame.load_depth):
+                return None
+            image = np.full((self._height, self._width, 3), _BACKDROP, np.uint8)
+        else:
+            source = frame.color if in_color else None if frame.depth is None else colorize_depth(frame.depth)
+            if source is None:
+                return None
+            image = np.asarray(cv2.resize(source, (self._width, self._height)), np.uint8)  # a copy, at any size
+        if self._style == "blurred":
+            image = blur_faces(image, [pose for pose in poses if pose])
+        for person, pose in zip(result.people, poses, strict=True):
+            draw_person(image, person, pose, with_name=self._style == "picture")
         draw_caption(image, f"{frame.time:.1f} s" + ("  Simulated demo" if self._info.kind == "demo" else ""))
         return image
 
@@ -88,8 +104,11 @@ def check_render_target(path: Path) -> None:
 
 
 def is_rendered(path: Path) -> bool:
-    try:
-        with av.open(f"file:{path}", format="mp4") as video:
-            return video.metadata.get("comment") == MARK
-    except av.FFmpegError:
-        return False
+    """Ours have their index first, and the mark at its end. A folder's videos are too many to open each."""
+    with suppress(OSError), path.open("rb") as file:
+        file.seek(int.from_bytes(file.read(4)))  # past the ftyp box
+        size, kind = int.from_bytes(file.read(4)), file.read(4)
+        if kind == b"moov":
+            file.seek(max(size - 8 - _INDEX_TAIL, 0), os.SEEK_CUR)
+            return MARK.encode() in file.read(min(_INDEX_TAIL, size))
+    return False

@@ -16,6 +16,7 @@ from actspot.events.files import write_events
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
 from actspot.events.summary import write_summary
+from actspot.render import VideoStyle
 from actspot.study import tables
 from actspot.study.analysis import AnalysedRecording
 from actspot.study.corrections import Corrections
@@ -31,16 +32,20 @@ class ExportKind:
     label: str  # for the suggested file name
     formats: dict[str, str]  # by suffix, the usual one first
     needs_file: bool = False  # and is not for a camera
+    style: VideoStyle | None = None  # of a video
 
 
 _TABLES = {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
+_VIDEO = {".mp4": "H.264 video"}
 EVENTS = ExportKind("Events", "events", _TABLES | {".eaf": "ELAN", ".srt": "Subtitles"})
-VIDEO = ExportKind("Annotated video", "annotated", {".mp4": "H.264 video"}, needs_file=True)
+VIDEO = ExportKind("Annotated video", "annotated", _VIDEO, needs_file=True, style="picture")
+BLURRED = ExportKind("Video with faces blurred", "blurred", _VIDEO, needs_file=True, style="blurred")
+FIGURES = ExportKind("Video of figures only", "figures", _VIDEO, needs_file=True, style="figures")
 FRAMES = ExportKind("Poses and scores per frame", "frames", _TABLES, needs_file=True)
 SUMMARY = ExportKind("Summary", "summary", _TABLES)
 REPETITIONS = ExportKind("Repetitions", "repetitions", _TABLES, needs_file=True)
 ANGLES = ExportKind("Joint angles", "angles", _TABLES, needs_file=True)
-KINDS = (EVENTS, SUMMARY, REPETITIONS, ANGLES, FRAMES, VIDEO)
+KINDS = (EVENTS, SUMMARY, REPETITIONS, ANGLES, FRAMES, VIDEO, BLURRED, FIGURES)
 
 
 class _Cancelled(Exception):
@@ -119,10 +124,10 @@ class ExportJob:
         self, session: FileSession, analysis: FileAnalysis, events: Sequence[Event], identities: Identities
     ) -> None:
         store, actions = analysis.people, analysis.actions
-        video = self._kind is VIDEO
+        style = self._kind.style
         file: FrameFile = (
-            self._services.open_video(self.path, session.info)
-            if video
+            self._services.open_video(self.path, session.info, style)
+            if style
             else FrameTable(self.path, session.info, actions)
         )
         try:
@@ -134,8 +139,9 @@ class ExportJob:
                         break
                     people, fresh = store.at(frame.time)
                     known = (identities.identify(person, frame.time) for person in people)
-                    kept = (person for person in known if person.id not in identities.ignored)
-                    people = labelled(kept, events, frame.time, linger=LINGER * video)
+                    # An ignored person's head must be blurred too.
+                    kept = (person for person in known if style == "blurred" or person.id not in identities.ignored)
+                    people = labelled(kept, events, frame.time, linger=LINGER if style else 0)
                     file.write(FrameResult(frame, people, (), fresh))
                     self.progress = frame.time / (session.info.duration or 1)
         except _Cancelled:

@@ -14,10 +14,11 @@ from actspot.desktop.presenters.notices import NoticeList
 from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineThread
 from actspot.desktop.presenters.preview import PreviewDecoder, PreviewImages, shown_streams
 from actspot.events.frame_file import FrameFile
+from actspot.render import VideoStyle
 from actspot.sources.base import SourceInfo
 from actspot.study.event_store import EventStore
 
-VideoOpener = Callable[[Path, SourceInfo], FrameFile]  # handed in, because the renderer draws its text with Qt
+VideoOpener = Callable[[Path, SourceInfo, VideoStyle], FrameFile]  # handed in, because it draws its text with Qt
 
 
 @dataclass(frozen=True)

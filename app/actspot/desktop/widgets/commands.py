@@ -115,7 +115,16 @@ class Commands:
 
     def fill(self, bar: QMenuBar) -> None:
         cameras = self.cameras_menu, self.open_network, self.rehearse
-        opening = self.open, self.open_study, self.open_pictures, self.recent_menu, None, *cameras, self.demo, self.close
+        opening = (
+            self.open,
+            self.open_study,
+            self.open_pictures,
+            self.recent_menu,
+            None,
+            *cameras,
+            self.demo,
+            self.close,
+        )
         keeping = self.record, self.recordings_folder, None, self.import_events, self.export_menu
         moving = self.step_back, self.step, self.skip_back, self.skip, self.previous_event, self.next_event
         picture = self.mirror_cameras, self.overlay, self.show_angles, self.zoom_picture

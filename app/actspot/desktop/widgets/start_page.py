@@ -68,7 +68,7 @@ class StartPage(QWidget):
         demo = Card("figure", "Play the demo", "A simulated performer. No camera needed", commands.demo.trigger)
         self.setFocusProxy(browse)
         left = column(
-            label("Start", "heading"), browse, study, demo, 14, label("Cameras", "heading"), self._cameras, None
+            label("Start", "heading"), browse, demo, study, 14, label("Cameras", "heading"), self._cameras, None
         )
         right = column(label("Recent files", "heading"), self._recent, None)
         halves = row(holder(left), holder(right), spacing=32)
