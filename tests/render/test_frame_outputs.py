@@ -14,7 +14,8 @@ from actspot.events.frame_table import FrameTable
 from actspot.events.summary import write_summary
 from actspot.render.annotate import draw_person
 from actspot.render.depth_colors import colorize_depth
-from actspot.render.video import VideoRenderer, is_rendered
+from actspot.render.mark import is_rendered
+from actspot.render.video import VideoRenderer
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.timing import LONGEST_GAP
 from support.events import WAVE, event

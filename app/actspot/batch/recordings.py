@@ -13,7 +13,7 @@ from actspot.batch.history import recorded_source
 from actspot.core.errors import ActspotError
 from actspot.core.safe_files import POSES_FOLDER, RECORDS_FOLDER, is_set_aside, name_key
 from actspot.core.text import one_line
-from actspot.render.video import is_rendered
+from actspot.render.mark import is_rendered
 from actspot.sources.opening import open_file
 from actspot.sources.registry import FORMAT_HELP, is_camera, is_recording
 

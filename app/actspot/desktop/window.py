@@ -105,8 +105,8 @@ class MainWindow(QMainWindow):
         self.status.setVisible(not full_screen)
         self._bindings.refresh()
         if self.teaching:
-            if (file := workspace.file) and file.restored and file.info.depth:
-                file.analyse_again()  # takes need the motion maps, which are not saved
+            if (file := workspace.file) and file.restored:
+                file.analyse_again()  # takes need more than the poses that are saved
             self.teaching.refresh()
         under = self.player.video_view if page == 1 else self._pages
         self.notices.refresh(under.rect().translated(under.mapTo(self, QPoint())), at_top=page != 2)

@@ -1,8 +1,6 @@
 """An annotated H.264 video of a run, which any player or browser shows."""
 
-import os
 from collections.abc import Callable
-from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 
@@ -16,12 +14,11 @@ from actspot.core.system_libraries import check_opencv
 from actspot.events.frame_file import FrameFile
 from actspot.render import VideoStyle
 from actspot.render.depth_colors import colorize_depth
+from actspot.render.mark import MARK, is_rendered
 from actspot.sources.base import SourceInfo
 
 LONG_SIDE = (640, 1920)  # smaller images are enlarged so that labels can be read; larger ones encode too slowly
-MARK = "Annotated by actspot"
 _BACKDROP = (16, 18, 26)
-_INDEX_TAIL = 4096  # bytes
 _MILLISECOND = Fraction(1, 1000)
 _BT601 = 6  # FFmpeg's number for the matrix that is used below; players guess another for large images
 
@@ -101,14 +98,3 @@ def check_render_target(path: Path) -> None:
         raise ActspotError(f"Cannot render to {path}. End its name in .mp4.")
     if path.is_file() and path.stat().st_size and not is_rendered(path):
         raise ActspotError(f"Will not replace {path}, which actspot did not render. Choose another name.")
-
-
-def is_rendered(path: Path) -> bool:
-    """Ours have their index first, and the mark at its end. A folder's videos are too many to open each."""
-    with suppress(OSError), path.open("rb") as file:
-        file.seek(int.from_bytes(file.read(4)))  # past the ftyp box
-        size, kind = int.from_bytes(file.read(4)), file.read(4)
-        if kind == b"moov":
-            file.seek(max(size - 8 - _INDEX_TAIL, 0), os.SEEK_CUR)
-            return MARK.encode() in file.read(min(_INDEX_TAIL, size))
-    return False

@@ -48,7 +48,8 @@ class Scene:
     def _look(self) -> tuple[object, ...]:
         people = [(p.id, p.name, p.box, p.action, p.other_actions, p.confidence, p.attended) for p in self.people]
         messages = self.advice, self.busy, self.recording, self.cue
-        return self.images, self.streams, self.captured_at, self.mirror, self.zone, self.overlay, self.angles, people, messages
+        view = self.streams, self.mirror, self.zone, self.overlay
+        return self.images, self.captured_at, view, self.angles, people, messages
 
 
 def waiting_for(session: Session, people_known: bool) -> str | None:
