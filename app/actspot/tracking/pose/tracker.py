@@ -164,8 +164,9 @@ class PoseTracker:
             track.liveness.presume(anyone_alive)
             if track.liveness.is_person:
                 pose = track.sides.update(track.last)
-                # The estimator often misplaces the limbs of someone who has gone down.
-                clothing = self._clothing.describe(image, pose) if is_upright(pose) or not track.has_stood else None
+                # The estimator often misplaces the limbs of someone who is going down, or has.
+                trusted = (is_upright(pose) and not track.going_down) or not track.has_stood
+                clothing = self._clothing.describe(image, pose) if trusted else None
                 poses[track.number] = TrackedPose(
                     pose.pixels, pose.visible, self._camera.to_scene(pose.pixels), clothing
                 )
