@@ -62,6 +62,8 @@ class CommandBindings:
         for action, checked in self._checked.items():
             action.setChecked(bool(checked()))
         commands.reword(commands.play, *(("&Pause", "pause") if file and file.player.playing else ("&Play", "play")))
+        reviewed = file and file.event_store.corrections.reviewed
+        commands.reword(commands.reviewed, "&Reviewed" if reviewed else "Mark &reviewed", "reviewed")
         recording = camera and camera.recording
         commands.reword(commands.record, *(("Stop &recording", "stop") if recording else ("&Record", "record")))
 

@@ -54,6 +54,8 @@ QToolButton:checked { background: $raised; border-color: $line; }
 QToolButton[role="worded"] { padding: 4px 9px; }
 QToolButton[role="behaviour"] { background: $raised; padding: 2px 7px; }
 QToolButton[role="behaviour"]:checked { background: $accent; color: $on_accent; }
+QToolButton[role="reviewed"] { padding: 4px 9px; }
+QToolButton[role="reviewed"]:checked { color: $accent; border-color: $accent; }
 QToolButton::menu-indicator { image: none; }
 QPushButton[role="card"] { background: $panel; border-radius: 9px; padding: 0; }
 QPushButton[role="card"]:hover { border-color: $accent; }

@@ -1,6 +1,7 @@
 """A joint's angle, drawn on the body."""
 
 from collections.abc import Sequence
+from math import copysign, cos, radians
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -33,5 +34,7 @@ def draw_angle(painter: QPainter, joints: Sequence[QPointF], angle: str, degrees
     painter.drawPie(circle, round(16 * zero.angle()), round(16 * sweep))
     pixels = max(12, within.height() / 36)
     painter.setFont(sized(painter.font(), pixels, bold=True))
-    beside = vertex + QPointF((radius + 2.4 * pixels) * (-1 if side == "right" else 1), 0)
+    # Beyond the wedge, and one above the other, since from the side both limbs are in one place.
+    outward = copysign(radius + 2.4 * pixels, cos(radians(zero.angle() + sweep / 2)))
+    beside = vertex + QPointF(outward, 1.2 * pixels * (1 if side == "right" else -1))
     draw_tag(painter, f"{side[:1].upper()} {degrees:.0f}°".strip(), beside, within, color, INK)

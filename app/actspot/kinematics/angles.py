@@ -28,8 +28,9 @@ ANGLES = (*(f"{side}_{joint}" for joint in CHAINS for side in SIDES), TRUNK)
 MAX_GAP = 0.3  # seconds between measurements, beyond which nothing is known
 
 _SIDE_VIEW = 0.55  # the body's width as seen, as a share of its width from the front: within 33 degrees of side-on
-_FORESHORTENED = 0.68  # of a limb's expected length. Builds differ, so only a limb far out of the plane is caught
+_FORESHORTENED = 0.6  # of a limb's expected length. Builds differ, so only a limb far out of the plane is caught
 _VIEW_SAMPLES = 7
+_SLIP = 12.0  # degrees from the median of three. The true peak of a quick movement stands out by less
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,12 +110,12 @@ def _between(one: Floats, other: Floats) -> Floats:
 
 
 def _smoothed(time: NDArray[np.float64], degrees: Floats) -> Floats:
-    """A median of three, which removes an estimator's one-frame slips: each would count as range of motion."""
+    """Without an estimator's one-frame slips, each of which would count as range of motion."""
     if len(time) < 3:
         return degrees
     median, steps = _running_median(degrees, 3), np.diff(time, prepend=time[0], append=time[-1])
     beside_gap = np.maximum(steps[:-1], steps[1:]) > MAX_GAP
-    return np.where(np.isnan(median) | beside_gap[:, None], degrees, median)
+    return np.where((np.abs(degrees - median) > _SLIP) & ~beside_gap[:, None], median, degrees)
 
 
 def _running_median(values: Floats, samples: int) -> Floats:

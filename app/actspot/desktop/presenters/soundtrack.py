@@ -17,6 +17,7 @@ from actspot.events.media import video_timing
 
 PEAK_RATE = 100  # of the waveform, in values a second
 MAX_DRIFT = 0.12  # seconds between sound and picture, beyond one frame's length, at which the sound starts afresh
+_SILENCE = 1e-3
 _OUTPUT_DELAY = 0.08  # seconds from starting a sound to hearing it
 
 
@@ -25,6 +26,7 @@ class Soundtrack:
 
     def __init__(self, path: Path, frame_seconds: float, output: AudioOutput, tasks: BackgroundTasks) -> None:
         self.peaks = array("f")  # from 0 to 1; it grows as the file is read, and stays empty if that has no sound
+        self.has_sound = False  # many files have a track of silence
         self._path, self._output, self._tolerance = path, output, MAX_DRIFT + frame_seconds
         self._playback: Playback | None = None
         self._origin = 0.0  # the clock's time at which the sound that is playing would have been at 0
@@ -39,7 +41,13 @@ class Soundtrack:
             self._playback.stop()
             self._playback = None
         # Only once the picture moves on, since playback may be waiting for the analysis.
-        if audible and self.peaks and not self._playback and self._position is not None and position > self._position:
+        if (
+            audible
+            and self.has_sound
+            and not self._playback
+            and self._position is not None
+            and position > self._position
+        ):
             self._playback, self._origin = self._output.play(self._read(position + _OUTPUT_DELAY)), now - position
         self._position = position if audible else None
 
@@ -60,4 +68,4 @@ class Soundtrack:
                 samples = np.concatenate([rest, block.ravel()])
                 whole = len(samples) // step * step
                 self.peaks.extend(np.abs(samples[:whole]).reshape(-1, step).max(1).tolist())
-                rest = samples[whole:]
+                rest, self.has_sound = samples[whole:], self.has_sound or bool(np.abs(block).max(initial=0) > _SILENCE)

@@ -212,8 +212,8 @@ class Workspace:
         if file := self.file:
             file.update(self.preferences.sound)
         if self.study and self._setup:
-            in_use = self.file.saver.file if self.file else None
-            busy = bool(self.opener.request or (self.file and self.file.analysing))
+            in_use = file.saver.file if file else None
+            busy = bool(self.opener.request or (file and (file.analysing or not file.player.settled.is_set())))
             self.study.update(self._setup, in_use.recording if in_use else None, paused=busy)
         if self.export:
             self.export.poll()

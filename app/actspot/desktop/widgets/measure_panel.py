@@ -69,7 +69,8 @@ def _figure(value: float | None, unit: str) -> str:
 
 def _cells(each: Repetition) -> tuple[str, ...]:
     ranges = _figure(each.left, "°"), _figure(each.right, "°"), _figure(each.symmetry, "%")
-    return action_title(each.event.action), f"{each.duration:.1f}", f"{each.tempo:.0f}", *ranges
+    title = action_title(each.event.action) + f", {each.joint}" * bool(each.joint)
+    return title, f"{each.duration:.1f}", f"{each.tempo:.0f}", *ranges
 
 
 def _details(each: Repetition) -> str:

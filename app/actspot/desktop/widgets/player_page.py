@@ -22,7 +22,8 @@ from actspot.desktop.widgets.timeline import Timeline
 from actspot.desktop.widgets.video_view import VideoView
 
 SIDE_WIDTHS = (340, 460)  # the second on a wide screen
-_TALL = 0.6  # of the page's height
+_Style = Qt.ToolButtonStyle
+_USUAL, _TALL = 0.55, 0.65  # the most that the controls take of the page's height
 
 
 class PlayerPage(QWidget):
@@ -44,11 +45,14 @@ class PlayerPage(QWidget):
             row(tool(commands.previous_recording), self.place_in_study, tool(commands.next_recording), spacing=0)
         )
         self._reviewed = tool(commands.reviewed, worded=True)
+        self._reviewed.setProperty("role", "reviewed")
         self.title, self.time = ShortenedLabel(role="title"), label(role="muted")
         self._views = holder(row(*(tool(view, worded=True, icon=False) for view in commands.views.values()), spacing=0))
-        export = tool(commands.export_menu.menuAction(), worded=True)
-        ends = self._views, 8, self._in_study, self._reviewed, export, tool(commands.side_panel)
+        self._export = tool(commands.export_menu.menuAction(), worded=True)
+        ends = self._views, 8, self._in_study, self._reviewed, self._export, tool(commands.side_panel)
         self._header = holder(row(tool(commands.close), self.title, *ends, spacing=4, margins=(8, 4, 8, 5)))
+
+        self._header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self._speed = QToolButton(popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         self._speed.setMenu(commands.speed_menu)
@@ -131,6 +135,9 @@ class PlayerPage(QWidget):
         number, counted = file.frame_number if file else (0, False)
         self.frame_number.setText(f"frame {'' if counted else '~'}{number}" if file else "")
         self._side.setFixedWidth(SIDE_WIDTHS[self.width() > 1800])
+        cramped = self._header.width() < (560 if self._views.isHidden() else 820)
+        for button in (self._reviewed, self._export):
+            button.setToolButtonStyle(_Style.ToolButtonIconOnly if cramped else _Style.ToolButtonTextBesideIcon)
         study = workspace.study
         self._in_study.setVisible(bool(study))
         self._reviewed.setVisible(bool(file and file.saver.file))
@@ -160,9 +167,9 @@ class PlayerPage(QWidget):
         total, plotting = sum(self._splitter.sizes()), not self.angle_plot.isHidden()
         fixed = self._buttons.sizeHint().height() + self.waveform.usual_height * (not self.waveform.isHidden())
         plot = max(self.angle_plot.usual_height, total // 7) * plotting
-        usual = min(fixed + self.timeline.usual_height + plot, total // 2)
+        usual = min(fixed + self.timeline.usual_height + plot, round(_USUAL * total))
         height = self._chosen_height or (round(_TALL * total) if self.tall else usual)
-        room = self._controls.height() - fixed - min(plot, self._controls.height() // 3)
+        room = self._controls.height() - fixed - min(plot, self._controls.height() // 4)
         least = self.timeline.minimumHeight()
         self.timeline.setMaximumHeight(max(min(self.timeline.whole_height, room), least) if plotting else self.height())
         if self._splitter.sizes()[1] != height:

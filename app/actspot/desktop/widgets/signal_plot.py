@@ -92,7 +92,7 @@ class Waveform(TimePlot):
         self.setFixedHeight(self.usual_height)
 
     def refresh(self, file: FileSession | None, axis: TimeAxis | None) -> None:
-        peaks = len(file.soundtrack.peaks) if file and file.soundtrack else 0
+        peaks = len(file.soundtrack.peaks) if file and file.soundtrack and file.soundtrack.has_sound else 0
         self.setVisible(bool(peaks))
         self._show(file, axis, peaks)
 
@@ -113,7 +113,7 @@ class AnglePlot(TimePlot):
     """The left and the right angle of one joint, for the current person."""
 
     def __init__(self) -> None:
-        super().__init__("Joint angles", 92)
+        super().__init__("Joint angles", 96)
         self.angles: JointAngles | None = None
         self.joint = ""
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Expanding)
@@ -134,12 +134,17 @@ class AnglePlot(TimePlot):
             )
             return
         names = angles_of(self.joint)
-        draw_text(painter, QRectF(16, area.top(), GUTTER - 22, 16), self.joint.title(), theme.color("text"))
+        draw_text(
+            painter,
+            QRectF(GUTTER + 6, area.top() + 1, area.width() - 12, 15),
+            f"{self.joint.title()}. {GEOMETRY[angles.geometry]}",
+            muted,
+        )
         highest = max(np.fmax.reduce(angles.degrees[name], initial=-1) for name in names)
         if highest < 0:
             draw_text(painter, area, NO_ANGLE, muted, centre)
             return
-        top, plot = max(60, ceil(highest / 30) * 30), area.adjusted(0, 8, 0, -8)
+        top, plot = max(60, ceil(highest / 30) * 30), area.adjusted(0, 17, 0, -7)
         for degrees in range(0, top + 1, 30 if plot.height() > 0.6 * top else top // 2 if plot.height() > 40 else top):
             level = plot.bottom() - plot.height() * degrees / top
             painter.setPen(QPen(faded(theme.color("line"), 0.7), 1))
@@ -148,15 +153,8 @@ class AnglePlot(TimePlot):
                 painter, QRectF(GUTTER - 36, level - 8, 32, 16), f"{degrees}°", muted, Qt.AlignmentFlag.AlignRight
             )
         for index, name in enumerate(names if len(names) > 1 else ()):
-            legend = QRectF(16, area.top() + 17 + 15 * index, 40, 15)
+            legend = QRectF(16, area.top() + 24 + 15 * index, 40, 15)
             draw_text(painter, legend, name.split("_")[0].title(), side_color(name).darker(theme.ink_darkening()))
-        draw_text(
-            painter,
-            area.adjusted(0, 9, -6, 23 - area.height()),
-            GEOMETRY[angles.geometry],
-            muted,
-            Qt.AlignmentFlag.AlignRight,
-        )
         painter.setClipRect(area)
         first, last = angles.time.searchsorted((axis.window.start, axis.window.end))
         rows = slice(max(first - 1, 0), last + 1)
