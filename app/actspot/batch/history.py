@@ -4,77 +4,24 @@ Each file in an output folder has a record in that folder, which moves with it. 
 recording, which only saves time where there is no output folder.
 """
 
-import hashlib
-import json
 import logging
 import os
-from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cache, cached_property
 from importlib import resources
 from pathlib import Path
-from typing import Any, Self
 
 from platformdirs import user_cache_path
 
 from actspot.batch.checksums import change_stamp, checksum, sampled_checksum
 from actspot.batch.jobs import DetectionJob, JobResult
-from actspot.core.errors import ActspotError
-from actspot.core.safe_files import RECORDS_FOLDER, Draft, explained, name_key, write_output, write_whole
+from actspot.batch.result_records import ResultRecord, digest, record_path
+from actspot.core.safe_files import Draft, explained, write_output
 from actspot.events.fields import event_fields, event_from
 from actspot.events.files import encode_events, format_of
 
 log = logging.getLogger("actspot")
-
-
-@dataclass(frozen=True)
-class ResultRecord:
-    """What one result was made from, and the events that were found. It holds no images."""
-
-    source: str  # the recording's path, from the result's folder
-    stamp: str  # of the recording, like the next two
-    sample: str
-    checksum: str
-    analysis: str  # a checksum of the options, the models and actspot itself
-    output: str  # a checksum of the result as it was written; empty if it is the user's own
-    seconds: float
-    events: list[dict[str, Any]]
-
-    @classmethod
-    def read(cls, path: Path) -> Self | None:
-        with suppress(OSError, ValueError, TypeError):
-            return cls(**json.loads(path.read_bytes()))
-        return None
-
-    def source_path(self, result: Path) -> str:
-        return os.path.normpath(Path(os.path.realpath(result.parent), self.source))
-
-    def write(self, path: Path) -> None:
-        with suppress(OSError, ActspotError):  # without a record, the recording is only analysed again
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(path, json.dumps(asdict(self)).encode())
-
-
-def recorded_source(result: Path) -> str | None:
-    """The real path of the recording that a file in an output folder was made from."""
-    record = ResultRecord.read(_record_path(result))
-    return record.source_path(result) if record else None
-
-
-def is_owner(source: str, results: Iterable[Path]) -> bool | None:
-    """Whether these files in output folders were made from `source`. None if none of them was ever made."""
-    verdicts = []
-    for result in results:
-        if record := ResultRecord.read(_record_path(result)):
-            recorded = record.source_path(result)
-            if os.path.exists(recorded) and os.path.exists(source):  # noqa: PTH110 - never raises
-                own = Path(recorded).samefile(source)
-            else:  # the recording or the results have moved
-                own = recorded == os.path.realpath(source) or record.sample == sampled_checksum(Path(source))
-            if own or result.exists():
-                verdicts.append(own)
-    return all(verdicts) if verdicts else None
 
 
 class JobHistory:
@@ -87,8 +34,8 @@ class JobHistory:
         self._stamp, self._sample = change_stamp(self._source), sampled_checksum(self._source)
         models = [_model_checksum(path) for path in (job.options.model, job.options.pose_model)]
         options = asdict(job.source_options), asdict(replace(job.options, model=None, pose_model=None))
-        self._analysis = _digest([options, models, _installation()])
-        self._cache_entry = user_cache_path("actspot") / "finished" / f"{_digest(os.path.realpath(job.source))}.json"
+        self._analysis = digest([options, models, _installation()])
+        self._cache_entry = user_cache_path("actspot") / "finished" / f"{digest(os.path.realpath(job.source))}.json"
 
     def remaining_job(self) -> DetectionJob:
         """Without the frame outputs that are current."""
@@ -99,7 +46,7 @@ class JobHistory:
         """The earlier result, if nothing is left to do."""
         if self.remaining_job().outputs:
             return None
-        for path in (*map(_record_path, self._results()), self._cache_entry):
+        for path in (*map(record_path, self._results()), self._cache_entry):
             with suppress(ValueError, TypeError, AttributeError):
                 if record := self._current(path):
                     events = [replace(event_from(fields), source=self._job.name) for fields in record.events]
@@ -114,15 +61,15 @@ class JobHistory:
             return
         self._record(self._cache_entry, result, "")
         for name, path in self._job.outputs.items():
-            if name not in result.failed_outputs and _record_path(path).parent.is_dir():
-                self._record(_record_path(path), result, sampled_checksum(path))
+            if name not in result.failed_outputs and record_path(path).parent.is_dir():
+                self._record(record_path(path), result, sampled_checksum(path))
         if events_file := self._events_file:
-            self._record(_record_path(events_file), result, self._save_events(events_file, result))
+            self._record(record_path(events_file), result, self._save_events(events_file, result))
 
     def _save_events(self, path: Path, result: JobResult) -> str:
         """Returns the record's `output`. A file that may have been corrected keeps its place."""
-        record = ResultRecord.read(_record_path(path))
-        if record and path.exists() and self._current(_record_path(path)):
+        record = ResultRecord.read(record_path(path))
+        if record and path.exists() and self._current(record_path(path)):
             return record.output
         corrected = not record or (record.sample == self._sample and record.output != checksum(path))
         with explained(path), Draft(path) as draft:
@@ -154,7 +101,7 @@ class JobHistory:
         return [*filter(None, [self._events_file]), *self._job.outputs.values()]
 
     def _is_intact(self, output: Path) -> bool:
-        record = self._current(_record_path(output))
+        record = self._current(record_path(output))
         return bool(record and record.output == sampled_checksum(output))
 
     def _current(self, path: Path) -> ResultRecord | None:
@@ -169,15 +116,11 @@ class JobHistory:
         return checksum(self._source)
 
 
-def _record_path(result: Path) -> Path:
-    return result.parent / RECORDS_FOLDER / _digest(name_key(Path(result.name)))[:24]
-
-
 @cache
 def _installation() -> str:
     folders = (Path(str(resources.files(package))) for package in ("actspot", "actspot.models"))
     files = (path for folder in folders for pattern in ("*.py", "*.actspot") for path in folder.rglob(pattern))
-    return _digest(sorted(map(checksum, files)))
+    return digest(sorted(map(checksum, files)))
 
 
 def _model_checksum(path: Path | None) -> str | None:
@@ -187,8 +130,3 @@ def _model_checksum(path: Path | None) -> str | None:
 @cache
 def _cached_checksum(path: Path, stamp: str) -> str:
     return checksum(path)
-
-
-def _digest(value: object) -> str:
-    text = json.dumps(value, default=lambda odd: sorted(odd) if isinstance(odd, frozenset) else str(odd))
-    return hashlib.sha256(text.encode()).hexdigest()

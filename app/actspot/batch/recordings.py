@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 
-from actspot.batch.history import recorded_source
+from actspot.batch.result_records import recorded_source
 from actspot.core.errors import ActspotError
 from actspot.core.safe_files import POSES_FOLDER, RECORDS_FOLDER, is_set_aside, name_key
 from actspot.core.text import one_line

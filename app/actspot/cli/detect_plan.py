@@ -8,9 +8,9 @@ from pathlib import Path
 
 from actspot.batch.destinations import Destination, OneFile, StandardOutput
 from actspot.batch.frame_outputs import FRAME_OUTPUTS
-from actspot.batch.history import is_owner
 from actspot.batch.jobs import DetectionJob
 from actspot.batch.recordings import expand_wildcards, find_recordings
+from actspot.batch.result_records import is_owner
 from actspot.cli.options import pipeline_options_from, source_options_from, trigger_settings_from
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions

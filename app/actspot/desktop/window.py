@@ -86,6 +86,7 @@ class MainWindow(QMainWindow):
     def refresh(self) -> None:
         """Show the workspace as it is now. New images do not wait for this."""
         workspace = self.workspace
+        workspace.is_teaching = bool(self.teaching)
         self._show_frame()
         if self._theme != workspace.preferences.theme:
             self._apply_theme()

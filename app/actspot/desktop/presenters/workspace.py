@@ -76,6 +76,7 @@ class Workspace:
         self.session: Session | None = None
         self.study: StudySession | None = None
         self.opening_study: SourceRequest | None = None
+        self.is_teaching = False  # then the model is a draft, with which no study should be analysed
         self.audio = AudioOutput()
         self.model: Model | None = None
         self.actions: dict[str, Action] = {}
@@ -214,7 +215,7 @@ class Workspace:
         if self.study and self._setup:
             in_use = file.saver.file if file else None
             busy = bool(self.opener.request or (file and (file.analysing or not file.player.settled.is_set())))
-            self.study.update(self._setup, in_use.recording if in_use else None, paused=busy)
+            self.study.update(self._setup, in_use.recording if in_use else None, paused=busy or self.is_teaching)
         if self.export:
             self.export.poll()
 
