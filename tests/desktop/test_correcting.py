@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import sys
 from pathlib import Path
 
 import av
@@ -105,6 +106,7 @@ def test_corrections_are_never_lost_without_a_question(read_only, user, correcte
     assert (user.window.isVisible(), user.workspace.file, user.actions[0]) == (True, corrected, "clap")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 def test_quitting_goes_ahead_only_once_the_corrections_are_written(read_only, user, corrected, tmp_path):
     (tmp_path / "taken.csv").symlink_to(tmp_path / "no such folder" / "out.csv")
     with user.answering(press("Export…"), pick(tmp_path / "taken.csv")):

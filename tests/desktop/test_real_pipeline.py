@@ -27,10 +27,10 @@ sys.exit(main(sys.argv[1:]))
 """
 SEARCH_AGAIN_AND_AGAIN = """
 import threading, time
-from actspot.desktop.presenters.source_opener import Hardware
+from actspot.desktop.presenters.source_opener import SourceAccess
 for _ in range(6):  # with enough other threads that the stacks of those that end are unmapped
     idlers = [threading.Thread(target=time.sleep, args=(0.3,)) for _ in range(12)]
-    threads = [threading.Thread(target=Hardware().cameras), *idlers]
+    threads = [threading.Thread(target=SourceAccess().cameras), *idlers]
     [thread.start() for thread in threads], [thread.join() for thread in threads]
 """
 

@@ -30,7 +30,7 @@ def test_commands_come_by_osc_and_websocket_on_loopback_only_and_nonsense_is_ign
             page.send(text)
         eventually(lambda: len(states) == 6)
     assert states == [ControlState(bool(paused), 1) for paused in (0, 1, 0, 1, 0)] + [ControlState(False, 2)]
-    assert bound == ["127.0.0.1"] * 2
+    assert len(bound) >= 2 and set(bound) == {"127.0.0.1"}  # on Windows, each event loop binds one of its own
 
 
 def test_the_games_state_goes_out_when_it_changes_with_the_ids_that_receivers_know():
