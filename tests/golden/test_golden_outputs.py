@@ -34,8 +34,8 @@ def feature_vectors():
     surfaces = [np.float32(FIGURE.spheres(each) * (1, 1, 1, 0.01) - (0, 1.2, 2.8, 0)) for each in joints]
     grid = BodyGrid()
     return {
-        "joints_3d": JointFeatures(spatial=True).push(joints, visible)[::5],
-        "joints_2d": JointFeatures(spatial=False).push(joints * np.float32([200, 200, 0]), visible)[::5],
+        "joints_3d": JointFeatures(spatial=True, version=1).push(joints, visible)[::5],
+        "joints_2d": JointFeatures(spatial=False, version=1).push(joints * np.float32([200, 200, 0]), visible)[::5],
         "body_grid": [grid.push(points) for points in surfaces][30],
         "structure": structure(joints[..., :2], 16),
         "dynamics": dynamics(joints[..., :2], 20),

@@ -13,15 +13,19 @@ NO_MOTION = np.zeros((1, 13, 3), np.float32)
 ACTIONS = [Action(name, name == "wave", name == "squat", (), NO_MOTION) for name in ("wave", "throw", "catch", "squat")]
 
 
-def detections(*stretches, legs=True, threshold=0.6):
+def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0)):
     """Each stretch is (action or None, ticks, probability); every action claims to have begun a second before it."""
     rows, timing = [], []
     for name, ticks, probability in stretches:
         rows += [[1 - probability, *(probability * (action.name == name) for action in ACTIONS)]] * ticks
         timing += [(1 + tick / 15, 0.2 - tick / 15) for tick in range(ticks)]
     count = len(rows)
-    scores = Scores(np.float32(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0))
-    detector = ThresholdDetector(TrainedModel("", ACTIONS, {}, threshold, {}), SimpleNamespace(push=lambda *_: scores))
+    scores = Scores(
+        np.float32(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0), None, None
+    )
+    detector = ThresholdDetector(
+        TrainedModel("", ACTIONS, {}, threshold, {}, calibration=calibration), SimpleNamespace(push=lambda *_: scores)
+    )
     return detector.detect(Observation(np.arange(count) / 15), sensitivity=0.5)
 
 
@@ -36,6 +40,11 @@ def test_an_event_spans_the_motion_and_not_the_scores():
     (detection,) = detections(REST, ("throw", 8, 0.95), REST)
     assert (detection.start, detection.end) == pytest.approx((1, 2.2), abs=0.05)
     assert 2 <= detection.detected_at < 2.3
+
+
+def test_confidence_is_the_calibrated_peak_score():
+    (detection,) = detections(REST, ("throw", 8, 0.9), REST, calibration=(0.5, -np.log(3)))
+    assert detection.confidence == pytest.approx(0.5)
 
 
 def test_a_blip_or_a_weak_score_is_silent():

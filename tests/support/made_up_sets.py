@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.io import savemat
 
-from actspot.training.catalogue import Catalogue
+from actspot.training.catalogue import catalogue_of
 from actspot.training.motion import Clip, Span
 from actspot.training.samples import ClipSet, Sample
 from support.pupils import doing
@@ -25,7 +25,7 @@ def clip_set(names=GESTURES, subjects=4, takes=3, cyclic=()):
             subject = 1 + number // takes
             clip = Clip(joints, (Span(name, 0.2, len(joints) / 30 - 0.3, 1),), "made up", f"{name} {number}", subject)
             samples.append(Sample(clip.name, name, subject, clip=clip))
-    return ClipSet("made up", Catalogue(tuple(names), cyclic), tuple(samples))
+    return ClipSet("made up", catalogue_of(names, cyclic), tuple(samples))
 
 
 def bar_frames(action):

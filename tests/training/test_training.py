@@ -12,8 +12,11 @@ from actspot.model.file import load_model  # noqa: E402
 from actspot.model.kinds import TrainedModel  # noqa: E402
 from actspot.recognition.neural.networks import Networks  # noqa: E402
 from actspot.training import export  # noqa: E402
+from actspot.training.calibration import platt_scaling  # noqa: E402
+from actspot.training.fit_joints import _bag_loss  # noqa: E402
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork  # noqa: E402
 from actspot.training.optimise import fit  # noqa: E402
+from actspot.training.targets import Bag  # noqa: E402
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +43,7 @@ def test_run_time_scores_match_torchs(twins):
     streams = rng.integers(0, 2, (80, 2)).astype(np.float32)
 
     places, _, _, edmm_logits, _ = edmm(torch.from_numpy(maps))
-    joint_logits, timing, _ = joints(torch.from_numpy(features), joints.initial_state(2))
+    joint_logits, timing, *_ = joints(torch.from_numpy(features), joints.initial_state(2))
     expected = head(torch.stack([edmm_logits, *joint_logits], 1), torch.from_numpy(streams)).exp()
 
     pasts = [networks.initial_state(), networks.initial_state()]
@@ -48,11 +51,31 @@ def test_run_time_scores_match_torchs(twins):
         reading = networks.run_edmm(maps[tick])
         logits = [reading.logits]
         for stream in (0, 1):
-            row, times, pasts[stream] = networks.run_joints(features[stream, tick : tick + 1], pasts[stream])
+            row, times, pasts[stream], *_ = networks.run_joints(features[stream, tick : tick + 1], pasts[stream])
             logits.append(row[0])
             assert np.allclose(times[0], timing[stream, tick], atol=1e-4)
         assert np.allclose(reading.joints, places[tick], atol=1e-4)
         assert np.allclose(networks.fuse(np.array([logits]), streams[tick : tick + 1])[0], expected[tick], atol=1e-5)
+
+
+@torch.no_grad()
+def test_packed_samples_are_scored_as_if_each_were_alone(twins):
+    _, joints, _, _ = twins
+    features, ages = torch.randn(1, 90, FEATURES), torch.cat([torch.arange(30), torch.arange(60)])
+    packed = joints(features, joints.initial_state(1), ages).event[:, 30:]
+    assert torch.allclose(packed, joints(features[:, 30:], joints.initial_state(1)).event, atol=1e-4)
+
+
+def test_a_bag_is_judged_by_its_best_run_of_ticks():
+    chances = torch.tensor([0.9, 0.1, 0.5, 0.5, 0.1, 0.99, 0.99])
+    log_probabilities = torch.stack([1 - chances, chances], 1).log()
+    bags = [Bag(0, 4, np.array([False, True]), 2), Bag(5, 6, np.array([False, True]), 5)]
+    assert _bag_loss(log_probabilities, bags).item() == pytest.approx(-np.log(0.5 * 0.99), abs=1e-5)
+
+
+def test_calibration_lowers_an_overconfident_score():
+    slope, offset = platt_scaling([(0.99, index % 5 > 0) for index in range(500)] + [(0.6, True), (0.6, False)] * 50)
+    assert 1 / (1 + np.exp(-offset - slope * np.log(99))) == pytest.approx(0.8, abs=0.02)
 
 
 def test_graphs_hold_no_paths():
@@ -64,7 +87,7 @@ def test_the_optimiser_fits_a_convolution():
     teacher, pupil, inputs = torch.nn.Conv2d(4, 8, 3), torch.nn.Conv2d(4, 8, 3), torch.randn(16, 4, 8, 8)
     wanted = teacher(inputs).detach()
 
-    def loss():
+    def loss(_progress=0):
         return (pupil(inputs) - wanted).square().mean()
 
     before = loss().item()
@@ -79,7 +102,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_does(tmp_path, monkeypa
         torch.manual_seed(0)
         network, rng = torch.nn.Sequential(torch.nn.Dropout(), torch.nn.Linear(4, 4)), np.random.default_rng(0)
 
-        def loss():
+        def loss(_progress=0):
             if not batches:
                 raise KeyboardInterrupt
             return (network(torch.tensor(rng.normal(size=(8, 4)), dtype=torch.float32)) - batches.pop()).square().mean()
@@ -98,7 +121,8 @@ def test_the_built_in_recipe_runs_from_data_to_a_working_file(data_folder, tmp_p
     model = load_model(path)
     assert [action.name for action in model.actions] == [action.name for action in load_model().actions]
     assert (model.streams, model.training["subjects"]) == (("depth", "pose"), "development")
-    assert Networks(model).classes == 33
+    assert Networks(model).classes == 40
+    assert model.calibration != (1, 0)
 
 
 def test_a_short_training_on_streams_beats_guessing(data_folder, capsys):

@@ -3,14 +3,15 @@ import pytest
 
 pytest.importorskip("scipy", reason="needs the train extra")
 
+from actspot.core.actions import POSTURES
 from actspot.core.skeleton import ANKLES, WRISTS
 from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
-from actspot.training.motion import RATE, Clip, Span
-from actspot.training.subjects import SUBJECTS, is_tested
+from actspot.training.motion import RATE, Clip, Span, WeakLabel
+from actspot.training.protocols import SUBJECTS, is_tested
 from actspot.training.synthesis import library
 from actspot.training.synthesis.streams import Splicer
-from actspot.training.targets import COMING, IGNORE, LABEL, NONE, targets
+from actspot.training.targets import IGNORE, NONE, postures, targets
 
 RIGHT_WRIST = WRISTS[1]
 
@@ -27,8 +28,34 @@ def turning(clip):
 
 
 def test_every_action_is_authored_on_a_body_above_the_floor(authored):
-    assert {clip.action for clip in authored} == {*BUILT_IN.names, None}
-    assert all(np.isfinite(clip.joints).all() and clip.joints[:, ANKLES, 1].min() > -0.05 for clip in authored)
+    clips = [*authored, *library.floor_clips(np.random.default_rng(0), 2)]
+    assert {clip.action for clip in clips} == {*BUILT_IN.names, None}
+    assert all(np.isfinite(clip.joints).all() and clip.joints[:, ANKLES, 1].min() > -0.05 for clip in clips)
+
+
+def test_a_fall_is_quicker_than_lying_down_and_both_end_lying():
+    clips = [clip for clip in library.floor_clips(np.random.default_rng(0), 6) if clip.action in ("fall", "lie_down")]
+    seconds = {"fall": [], "lie_down": []}
+    for clip in clips:
+        span = clip.spans[0]
+        seconds[span.action].append(span.end - span.start)
+        assert POSTURES[postures(clip.joints[[round((span.end + 0.6) * RATE)]], (), BUILT_IN)[0]] == "lying"
+    assert np.percentile(seconds["fall"], 80) < np.percentile(seconds["lie_down"], 20)
+
+
+def test_a_clip_without_times_allows_its_action_anywhere_and_asks_for_it_somewhere():
+    wanted = targets([], 90, BUILT_IN, weak_labels=[WeakLabel(1, 4, ("throw",), ("bend",))])
+    assert set(np.flatnonzero(wanted.event[30])) == {NONE, BUILT_IN.label("throw"), BUILT_IN.label("bend")}
+    assert np.flatnonzero(wanted.event[80]).tolist() == [NONE]
+    (bag,) = wanted.bags
+    assert (bag.first, bag.last, np.flatnonzero(bag.classes).tolist()) == (15, 60, [BUILT_IN.label("throw")])
+
+
+def test_what_the_camera_does_not_show_is_never_demanded():
+    spans, labels = [Span("squat", 1, 3, 2.8)], [WeakLabel(3, 5, ("jump",))]
+    wanted = targets(spans, 90, BUILT_IN, weak_labels=labels, is_evident=lambda *_: False)
+    assert wanted.event[:, NONE].all()
+    assert not wanted.bags
 
 
 def test_mirroring_swaps_directions_and_hands(authored):
@@ -53,15 +80,18 @@ def test_streams_are_seeded_and_nobody_sits_down_twice(authored):
 
 
 def test_the_answer_falls_to_none_between_repetitions():
-    labels = targets([Span("squat", 1, 3, 2.8), Span("squat", 3, 5, 4.8)], 90, BUILT_IN)[:, LABEL]
+    labels = targets([Span("squat", 1, 3, 2.8), Span("squat", 3, 5, 4.8)], 90, BUILT_IN).event.argmax(1)
     squat = 1 + BUILT_IN.names.index("squat")
     assert [labels[round(time * 15)] for time in (2, 3, 4, 5, 5.9)] == [NONE, squat, NONE, squat, NONE]
 
 
 def test_the_coming_action_is_asked_for_before_the_answer_rises():
-    rows = targets([Span("squat", 1, 3, 2.8)], 90, BUILT_IN)[[round(time * 15) for time in (1.5, 2.3, 4)]]
-    assert rows[:, COMING].tolist() == [IGNORE, 1 + BUILT_IN.names.index("squat"), IGNORE]
-    assert rows[:, LABEL].tolist() == [NONE] * 3
+    wanted, squat = targets([Span("squat", 1, 3, 2.8)], 90, BUILT_IN), BUILT_IN.label("squat")
+    ticks = [round(time * 15) for time in (1.5, 2.3, 4)]
+    assert wanted.coming[ticks].tolist() == [IGNORE, squat - 1, IGNORE]
+    assert wanted.ongoing[ticks].argmax(1).tolist() == [NONE, squat, NONE]
+    assert wanted.event[ticks].sum(1).tolist() == [1] * 3
+    assert wanted.event[ticks, NONE].all()
 
 
 @pytest.mark.parametrize("protocol", ["odd", "development"])

@@ -51,7 +51,7 @@ def run(args: argparse.Namespace) -> int:
     if not args.recipe:
         _print_events(_on_recordings(args), args)
     elif args.model:
-        _print_events(_trials(_stranger_to_the_test(args), args), args)
+        _print_trials(_stranger_to_the_test(args), args)
     elif (plan := plan_from(args)).data.clips:
         _on_clips(plan, args)
     else:
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         with plan.workspace("evaluate", args.restart) as workspace:
             model = plan.model(workspace)
             _save(model, args)
-            _print_events(_trials(model, args), args)
+            _print_trials(model, args)
     return 0
 
 
@@ -149,20 +149,27 @@ def _save(model: "Model", args: argparse.Namespace) -> None:
         log.info("Wrote %s.", args.save_model)
 
 
-def _print_events(metrics_by_case: Iterable[tuple[str, "EventMetrics"]], args: argparse.Namespace) -> None:
+def _print_events(
+    metrics_by_case: Iterable[tuple[str, "EventMetrics"]],
+    args: argparse.Namespace,
+    real_motion: dict[str, object] | None = None,
+) -> None:
     """Of events, `accuracy` is the share of the true ones that were found."""
-    from actspot.evaluation.tables import event_table
+    from actspot.evaluation.tables import event_table, motion_table
 
     cases = {name: metrics.figures() for name, metrics in dict(metrics_by_case).items()}
     main = next(iter(cases.values()))
     figures = {"accuracy": main.get("recall")} | main | {"cases": cases}
-    print(json.dumps(figures, indent=1) if args.json else event_table(cases), flush=True)
+    if args.json:
+        print(json.dumps(figures | ({"real_motion": real_motion} if real_motion else {}), indent=1), flush=True)
+    else:
+        print(*([motion_table(real_motion)] if real_motion else []), event_table(cases), sep="\n\n", flush=True)
 
 
 def _stranger_to_the_test(args: argparse.Namespace) -> "TrainedModel":
     from actspot.model.file import load_model
     from actspot.model.kinds import TrainedModel
-    from actspot.training.subjects import SUBJECTS
+    from actspot.training.protocols import SUBJECTS
 
     model = load_model(args.model)
     if args.recipe != "default" or not isinstance(model, TrainedModel) or args.protocol not in SUBJECTS:
@@ -178,17 +185,22 @@ def _stranger_to_the_test(args: argparse.Namespace) -> "TrainedModel":
     return model
 
 
-def _trials(model: "Model", args: argparse.Namespace) -> Iterable[tuple[str, "EventMetrics"]]:
+def _print_trials(model: "Model", args: argparse.Namespace) -> None:
     require_training_libraries("scipy")
     from actspot.evaluation.simulated_trials import SimulatedTrials
     from actspot.model.kinds import TrainedModel
-    from actspot.training.subjects import is_tested
+    from actspot.training.datasets.motion_sets import FOLDER, available_files
+    from actspot.training.motion_trials import motion_trials, recogniser_of
+    from actspot.training.protocols import is_tested
 
     assert isinstance(model, TrainedModel)  # only the default recipe takes several data sets
-    trials = SimulatedTrials(
-        model, lambda subject: is_tested(args.protocol, subject), pipeline_options_from(args).sensitivity
-    )
-    return trials.run(args.folder)
+    sensitivity, real_motion = pipeline_options_from(args).sensitivity, None
+    simulated = SimulatedTrials(model, lambda subject: is_tested(args.protocol, subject), sensitivity).run(args.folder)
+    if (args.folder / FOLDER).is_dir():
+        files = available_files(args.folder, test_sets=args.protocol != "development")
+        tested = (file for file in files if is_tested(args.protocol, file.subject))
+        real_motion = motion_trials(tested, recogniser_of(model, sensitivity)).figures()
+    _print_events(simulated, args, real_motion)
 
 
 def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetrics"]]:

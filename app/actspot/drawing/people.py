@@ -49,7 +49,7 @@ def draw_body(
 
 
 def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], within: QRectF, pixels: float) -> None:
-    """Above each person: their action, or else their number. `pixels` is the height of the text."""
+    """Above each person: their action, or else their number and posture. `pixels` is the height of the text."""
     taken: list[QRectF] = []
     for person, body in sorted(bodies, key=lambda pair: not pair[0].action):
         color, name = color_of(person), one_line(person.name)
@@ -59,7 +59,7 @@ def draw_labels(painter: QPainter, bodies: Sequence[tuple[Person, QRectF]], with
             text, fill, ink = f"{name}{': ' * bool(name)}{doing}  {person.confidence:.0%}", color, INK
         else:
             painter.setFont(sized(painter.font(), max(11, 0.72 * pixels)))
-            text, fill, ink = name or f"Person {person.id}", SHADE, color
+            text, fill, ink = ", ".join(filter(None, (name or f"Person {person.id}", person.posture))), SHADE, color
         rows = (QPointF(body.center().x(), body.top() + (row - 1.3) * pixels) for row in _ROWS)
         rects = (place_tag(painter, text, at, within) for at in rows)
         tag = next((rect for rect in rects if not any(map(rect.intersects, taken))), body)

@@ -82,6 +82,12 @@ def event_table(cases: Mapping[str, Mapping[str, Any]], title: str = "") -> Text
     return TextTable(title, [["", *_EVENT_COLUMNS.values()], *rows])
 
 
+def motion_table(figures: Mapping[str, Any]) -> TextTable:
+    names = [*figures["of"], "calibration_error"]
+    rows = [[_words(name), _plain(figures.get(name)), _plain(figures["of"].get(name))] for name in names]
+    return TextTable("Real motion", [["", "figure", "of"], *rows])
+
+
 def _percent(share: float | None) -> str:
     return "-" if share is None else f"{100 * share:.1f}"
 

@@ -31,7 +31,8 @@ class FrameTable(FrameFile):
         super().__init__(path, complete, durable)
         self._scores = [f"score_{action}" for action in actions]
         self._table = TableFormat(
-            path, ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_LAST_COLUMNS)
+            path,
+            ("frame", "time", "measured", *_PERSON_COLUMNS, *_POSE_COLUMNS, *self._scores, *_LAST_COLUMNS, "posture"),
         )
         self._info = info
         self._frames = 0
@@ -64,4 +65,4 @@ class FrameTable(FrameFile):
         # The image that the joints are in. Without its size, their fractions give wrong angles.
         if image := (self._info.depth if pose and not person.pose else self._info.color) or self._info.depth:
             values.update(zip(_SIZE_COLUMNS, (image.width, image.height), strict=True))
-        return values
+        return values | {"posture": person.posture or "unknown"}

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from actspot.core.arrays import Floats
 from actspot.core.jit import kernel
 from actspot.core.skeleton import BONE_LENGTHS, BONES, JOINT_COUNT
+from actspot.features.joints_v2 import ADDED_FEATURES, STATE_SHAPE, add_features, face_camera
 
 _BONES, _LENGTHS = np.array(BONES), np.array(BONE_LENGTHS)
 _NARROW_BONE = BONES.index((7, 8))  # too short to tell the body's size
@@ -25,7 +26,10 @@ _SEEN = 2 * _MOVES
 _BODY = _SEEN + JOINT_COUNT
 _BENDS = _BODY + 9
 _HISTOGRAMS = _BENDS + len(_ANGLES)
-FEATURES = _HISTOGRAMS + _HISTOGRAM
+_VERSION_1 = _HISTOGRAMS + _HISTOGRAM
+FEATURE_COUNTS = {1: _VERSION_1, 2: _VERSION_1 + ADDED_FEATURES}  # by version; a released one never changes
+LATEST = max(FEATURE_COUNTS)
+FEATURES = FEATURE_COUNTS[LATEST]
 
 _SIZE_RATE = 0.06  # a tick's weight in the body's size
 _REST_RATE = 0.02  # a tick's weight in where the shoulders usually are
@@ -35,16 +39,23 @@ _CUT = 0.6  # metres in a tick: no body moves so fast, so the image was cut
 class JointFeatures:
     """Follows one person. Feed it a tick at a time or many at once: the result is the same."""
 
-    def __init__(self, *, spatial: bool) -> None:
-        self._spatial = spatial
+    def __init__(self, *, spatial: bool, version: int = LATEST) -> None:
+        self._spatial, self._version = spatial, version
+        self._added, self._previous = np.zeros(STATE_SHAPE), np.zeros((JOINT_COUNT, 2), np.float32)
         self._body = np.zeros((3, 3))  # size, ticks in a row and ticks in all; shoulders; their offset from rest
         self._places = np.zeros((JOINT_COUNT, 4))  # the last tick's, and whether each was seen
         self._steps = np.zeros((_WINDOW, _HISTOGRAM), np.float32)
 
     def push(self, joints: Floats, visible: NDArray[np.bool_]) -> Floats:
         """(T, FEATURES) from (T, 13, 3) joints and their (T, 13) visibility. Image-plane joints have z = 0."""
-        joints, visible = np.ascontiguousarray(joints, np.float32), np.ascontiguousarray(visible)
-        return _extract(joints, visible, self._spatial, self._body, self._places, self._steps)
+        joints, visible = np.array(joints, np.float32, order="C"), np.array(visible, order="C")
+        if self._version > 1 and not self._spatial:
+            face_camera(joints, visible, self._previous)
+        features = np.zeros((len(joints), FEATURE_COUNTS[self._version]), np.float32)
+        sizes = _extract(joints, visible, self._spatial, self._body, self._places, self._steps, features)
+        if self._version > 1:
+            add_features(joints, visible, sizes, self._added, features[:, _VERSION_1:])
+        return features
 
 
 def ground_speed(features: Floats) -> Floats:
@@ -61,8 +72,10 @@ def _extract(
     body: NDArray[np.float64],
     places: NDArray[np.float64],
     steps: Floats,
+    features: Floats,
 ) -> Floats:
-    features = np.zeros((len(joints), FEATURES), np.float32)
+    """Fill in version 1's features. Returns the body's size at each tick, or 0 where it is not seen."""
+    sizes = np.zeros(len(joints), np.float32)
     for tick in range(len(joints)):
         row, pose, seen = features[tick], joints[tick], visible[tick]
         step = steps[int(body[0, 2]) % _WINDOW]
@@ -74,7 +87,7 @@ def _extract(
             places[:, 3] = 0
             continue
         _follow_body(pose, size, body, places, row)
-        row[_BODY + 8] = spatial
+        sizes[tick], row[_BODY + 8] = body[0, 0], spatial
         _place_joints(pose, seen, body, places, row)
         for index in range(len(_ANGLES)):
             outer, corner, inner = _ANGLES[index, 0], _ANGLES[index, 1], _ANGLES[index, 2]
@@ -84,7 +97,7 @@ def _extract(
         for earlier in range(_WINDOW):
             for index in range(_HISTOGRAM):
                 row[_HISTOGRAMS + index] += steps[earlier, index]
-    return features
+    return sizes
 
 
 @kernel

@@ -119,7 +119,10 @@ def _with_networks(manifest: dict[str, Any], archive: zipfile.ZipFile, format: i
         return PaperModel(name, actions, method, _graph(archive, _CLASSIFIER), longest, threshold, training, features)
     networks = _GRAPHS if "depth" in manifest["streams"] else _GRAPHS[:-1]
     graphs = {network: _graph(archive, f"{network}.onnx") for network in networks}
-    return TrainedModel(name, actions, graphs, threshold, training, features)
+    slope, offset = map(float, manifest.get("calibration", (1, 0)))
+    if not (0 < slope < 100 and abs(offset) < 100):
+        raise ValueError("bad calibration")
+    return TrainedModel(name, actions, graphs, threshold, training, features, (slope, offset))
 
 
 def _graph(archive: zipfile.ZipFile, name: str) -> bytes:

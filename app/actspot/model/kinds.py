@@ -17,7 +17,7 @@ class TrainedModel:
     """The joint network, the fusion head and, unless it works on poses alone, the EDMM network, as ONNX graphs."""
 
     # A graph works only on the features that it was trained on. To change one, add a version and keep the others.
-    FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = (1,)
+    FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = (1, 2)
 
     name: str
     actions: tuple[Action, ...]
@@ -25,13 +25,14 @@ class TrainedModel:
     threshold: float  # the score at which an action is reported, at the middle sensitivity
     training: Mapping[str, Any]  # how it was made
     feature_version: int = FEATURE_VERSIONS[-1]
+    calibration: tuple[float, float] = (1.0, 0.0)  # the slope and offset from a score's log-odds to its confidence's
 
     @property
     def streams(self) -> tuple[str, ...]:
         return ("depth", "pose") if "edmm" in self.graphs else ("pose",)
 
     def describe(self) -> dict[str, object]:
-        return _network_facts(self)
+        return _network_facts(self) | {"calibration": list(self.calibration)}
 
 
 @dataclass(frozen=True, eq=False)

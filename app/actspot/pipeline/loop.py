@@ -148,9 +148,16 @@ class Pipeline:
             messages += emitter.emit(recogniser.advance(tracked.ticks, options.sensitivity), time, options)
             if person:
                 action, confidence = emitter.label(time)
-                scores, others = detector.scores, emitter.other_actions()
+                scores, posture, others = detector.scores, detector.posture, emitter.other_actions()
                 people.append(
-                    replace(person, scores=scores, action=action, confidence=confidence, other_actions=others)
+                    replace(
+                        person,
+                        scores=scores,
+                        action=action,
+                        confidence=confidence,
+                        other_actions=others,
+                        posture=posture,
+                    )
                 )
         self._people = tuple(people)
         return FrameResult(frame, self._people, self._on_source_clock(messages), True)

@@ -71,6 +71,7 @@ class EventDetector(ABC):
 
     reports_late: ClassVar[bool] = False  # it may name an action only afterwards, when the person is out of view
     scores: Floats  # of each of the model's actions, from 0 to 1, at the tick that was yielded last
+    posture: str | None = None  # one of `POSTURES` at that tick, if it can be told
     active: Detection | None = None  # has started and not ended, at that tick
 
     @abstractmethod

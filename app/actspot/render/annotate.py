@@ -34,7 +34,7 @@ def draw_person(image: Color, person: Person, pose: Pose | None, with_name: bool
             cv2.circle(image, position, line * (3 if index == HEAD else 2), color, cv2.FILLED, cv2.LINE_AA)
     who = person.name if with_name and person.name else f"Person {person.id}"
     doing = f": {' + '.join((*person.other_actions, person.action))} {person.confidence:.0%}" if person.action else ""
-    _draw_label(image, who + doing, corner, color)
+    _draw_label(image, ", ".join(filter(None, (who, person.posture))) + doing, corner, color)
 
 
 def draw_caption(image: Color, text: str) -> None:

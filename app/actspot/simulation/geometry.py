@@ -39,6 +39,8 @@ def sample(values: Floats, positions: ArrayLike) -> Floats:
 
 @dataclass(frozen=True)
 class VirtualCamera:
+    """A pinhole camera at a position in a simulated room."""
+
     intrinsics: Intrinsics
     position: Floats
     axes: Floats  # rows: the camera's right, down and forward directions in the room

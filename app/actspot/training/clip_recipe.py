@@ -15,7 +15,7 @@ from actspot.training import export, joint_dataset
 from actspot.training.clip_scores import ClipScorer
 from actspot.training.datasets import DepthClip
 from actspot.training.fit_edmm import SamplingMix, fit_edmm
-from actspot.training.fit_joints import fit_joints
+from actspot.training.fit_joints import JointLoss, fit_joints
 from actspot.training.hog_ridge import WEIGHT, fit_hog_ridge
 from actspot.training.joint_dataset import JointSample, ViewOptions
 from actspot.training.motion import Clip, heading, levelling
@@ -27,14 +27,15 @@ from actspot.training.synthesis import library, virtual_sensor
 from actspot.training.synthesis.streams import Splicer
 
 _EDMM_STAGE, _JOINT_STAGE = (4_000, 4e-3), (1_600, 3e-3)  # steps and learning rate
-_DIET = SamplingMix(furniture=0.08, recordings=0.65, as_measured=0.6)
+_MIX = SamplingMix(furniture=0.08, recordings=0.65, as_measured=0.6)
 _VIEWS = ViewOptions(ticks=96, frontal=0.85)
+_LOSS, _BATCH_TICKS = JointLoss(coming=1), 24 * _VIEWS.ticks
 _AUTHORED_EACH = 60
 _IDLING = 0.1  # a stream has this many stretches of idling for each action
 _THRESHOLD = 0.5
 
 # What the joint network learns from, the EDMM graph if there is depth, and the actions.
-_Course = tuple[Iterator[JointSample], bytes | None, tuple[Action, ...]]
+_TrainingInputs = tuple[Iterator[JointSample], bytes | None, tuple[Action, ...]]
 
 
 def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
@@ -45,7 +46,9 @@ def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
     rng, (steps, rate), count = seeded(run, 0), _JOINT_STAGE, len(training.catalogue.names)
     plan = _of_streams if training.streams else _of_clips if clips else _of_takes
     examples, edmm, actions = plan(training, run, rng)
-    joints = fit_joints(JointNetwork(count), examples, rng, run.steps(steps), rate, run.workspace / "joints.pt")
+    joints = fit_joints(
+        JointNetwork(count), examples, rng, run.steps(steps), rate, run.workspace / "joints.pt", _LOSS, _BATCH_TICKS
+    )
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(WEIGHT), count)}
     model = TrainedModel(
         training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {"recipe": "default"}
@@ -54,7 +57,7 @@ def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
     return TrainingResult(model, ClipScorer(model, level.astype(np.float32)).score)
 
 
-def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
+def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _TrainingInputs:
     """Trimmed clips, with our authored motion for idling and for whichever of their actions are built in."""
     catalogue = training.catalogue
     recorded = [library.standardised(sample.clip) for sample in training.samples if sample.clip]
@@ -67,7 +70,7 @@ def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> 
     edmm = None
     if recordings:
         network, (steps, rate) = EdmmNetwork(len(catalogue.names)), _EDMM_STAGE
-        fit_edmm(network, recordings, splicer(clips), _DIET, run.steps(steps), rate, run.workspace / "edmm.pt")
+        fit_edmm(network, recordings, splicer(clips), _MIX, run.steps(steps), rate, run.workspace / "edmm.pt")
         edmm = export.edmm_graph(network, fit_hog_ridge(recordings, catalogue, rng.spawn(1)[0]))
         read = edmm_runner(edmm)
         for camera in (False, False, True):
@@ -75,7 +78,7 @@ def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> 
     return joint_dataset.spliced(splicer(clips), _VIEWS), edmm, describe_actions(recorded, catalogue)
 
 
-def _of_streams(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
+def _of_streams(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _TrainingInputs:
     """Continuous skeleton streams, cut up so that their order cannot be learnt. They bring their own idling."""
     streams = list(map(library.standardised, training.streams))
     recorded = list(library.segments(streams))
@@ -87,7 +90,7 @@ def _of_streams(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -
     return _mixed(hurried, apart, 3), None, describe_actions(recorded, training.catalogue)
 
 
-def _of_takes(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _Course:
+def _of_takes(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _TrainingInputs:
     """Recordings have no skeletons to teach an EDMM network with, so the shipped one finds their joints in depth."""
     catalogue, has_depth = training.catalogue, any(sample.take and sample.take.depth for sample in training.samples)
     takes = joint_dataset.from_takes(training.samples, catalogue, rng, _VIEWS.ticks)

@@ -23,6 +23,8 @@ _LATE_TICKS = 4  # after the clip, that still count as part of it
 
 
 class ClipScorer:
+    """Scores trimmed clips with a model's networks, for each branch."""
+
     def __init__(self, model: TrainedModel, level: Floats) -> None:
         """`level` undoes the tilt of the set's camera. It comes from the training clips."""
         self._networks, self._level, self._has_depth = Networks(model), level, "depth" in model.streams

@@ -17,7 +17,7 @@ from actspot.core.actions import TICK_RATE
 from actspot.training.catalogue import Catalogue
 from actspot.training.datasets import DepthClip
 from actspot.training.motion import RATE, levelling
-from actspot.training.synthesis.virtual_sensor import DepthSequence, as_measured, film, recorded_performance, unaltered
+from actspot.training.synthesis.virtual_sensor import DepthSample, as_measured, film, recorded_performance, unaltered
 
 WEIGHT = 4.0  # in the fusion. The scores are kept small, so that averaging their probabilities averages them.
 _DIRECTIONS = 8
@@ -27,6 +27,8 @@ _PENALTY = 0.5  # of an example's mean squared distance from the others
 
 
 class HogRidge(nn.Module):
+    """Scores the actions by a ridge regression on gradient histograms of the EDMMs."""
+
     def __init__(self, weights: Tensor, offsets: Tensor) -> None:
         super().__init__()
         self.weights, self.offsets = nn.Parameter(weights), nn.Parameter(offsets)
@@ -66,7 +68,7 @@ def fit_hog_ridge(recordings: Sequence[DepthClip], catalogue: Catalogue, rng: np
 
 def _performances(
     recording: DepthClip, catalogue: Catalogue, rng: np.random.Generator
-) -> Iterator[tuple[str, Iterable[DepthSequence]]]:
+) -> Iterator[tuple[str, Iterable[DepthSample]]]:
     """As it was recorded; twice on another body; and through a random camera."""
     clip = recording.clip
     frames = np.arange(0, len(clip.joints), RATE // TICK_RATE)

@@ -1,9 +1,10 @@
 """Labelled skeleton motion in room axes, on the average body."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter1d
 
 from actspot.core import skeleton
@@ -30,14 +31,35 @@ class Span(NamedTuple):
         return Span(self.action, *(offset + stretch * time for time in self[1:]))
 
 
+class WeakLabel(NamedTuple):
+    """A stretch whose events have no times: one of `right` happens in it, if any is named, and `tolerated` ones may."""
+
+    start: float
+    end: float
+    right: tuple[str, ...] = ()
+    tolerated: tuple[str, ...] = ()
+
+    def moved(self, offset: float, stretch: float = 1.0) -> "WeakLabel":
+        return self._replace(start=offset + stretch * self.start, end=offset + stretch * self.end)
+
+    def mirrored(self, catalogue: Catalogue) -> "WeakLabel":
+        right, tolerated = (tuple(map(catalogue.mirrored, names)) for names in (self.right, self.tolerated))
+        return self._replace(right=right, tolerated=tolerated)
+
+
 @dataclass(frozen=True)
 class Clip:
+    """One person's motion at `RATE`, with its labels. Whatever they do not cover is no action."""
+
     joints: Floats  # (T, 13, 3), metres
     spans: tuple[Span, ...] = ()
     source: str = ""  # the data set; empty for authored motion
     name: str = ""  # of the recording
     subject: int = 0
     arms_only: bool = False  # the legs take no part, so it can be done seated
+    weak_labels: tuple[WeakLabel, ...] = ()
+    posture: str = ""  # throughout, where the data set tells it
+    visible: NDArray[np.bool_] | None = None  # (T, 13), of poses that were measured in an image and so have z = 0
 
     @property
     def action(self) -> str | None:
@@ -49,23 +71,28 @@ class Clip:
 
     def mirrored(self, catalogue: Catalogue) -> "Clip":
         spans = tuple(span._replace(action=catalogue.mirrored(span.action)) for span in self.spans)
-        return replace(self, joints=self.joints[:, OTHER_SIDE] * FLIP, spans=spans)
+        weak_labels = tuple(label.mirrored(catalogue) for label in self.weak_labels)
+        joints, visible = self.joints[:, OTHER_SIDE] * FLIP, self._visible_at(np.s_[:, OTHER_SIDE])
+        return replace(self, joints=joints, spans=spans, weak_labels=weak_labels, visible=visible)
 
     def cut(self, start: float, end: float) -> "Clip":
         """This stretch, with the events that lie in it."""
         first = max(round(start * RATE), 0)
         spans = tuple(span.moved(-first / RATE) for span in self.spans if start <= (span.start + span.end) / 2 < end)
-        return replace(self, joints=self.joints[first : round(end * RATE) + 1], spans=spans)
+        weak_labels = tuple(label.moved(-first / RATE) for label in self.weak_labels)
+        frames = slice(first, round(end * RATE) + 1)
+        joints, visible = self.joints[frames], self._visible_at(frames)
+        return replace(self, joints=joints, spans=spans, weak_labels=weak_labels, visible=visible)
+
+    def _visible_at(self, index: Any) -> NDArray[np.bool_] | None:
+        return None if self.visible is None else self.visible[index]
 
 
 def recorded_span(action: str, start: float, end: float, catalogue: Catalogue) -> Span:
     """Recorded actions end with a return to rest, by which time they are plain."""
-    if action in catalogue.cyclic:
+    if catalogue[action].cyclic:
         return Span(action, start, end, start + min(1.2, 0.8 * (end - start)))
-    # Going down may yet become a squat, and bending a throw, until the person stays put.
-    waits = {"sit_down": 0.15, "bend": 0.05}
-    early = 0.22 if action.startswith("swipe") else 0.1  # a swipe is a control, and must feel prompt
-    return Span(action, start, end, end + waits.get(action, -early * (end - start)))
+    return Span(action, start, end, end + (catalogue[action].wait or -catalogue[action].lead * (end - start)))
 
 
 def moving_time(joints: Floats) -> tuple[float, float]:

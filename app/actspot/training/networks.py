@@ -1,48 +1,69 @@
 """The three networks of the default recipe."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from actspot.core.actions import POSTURES
 from actspot.core.skeleton import JOINT_COUNT
 from actspot.features.body_grid import CELL_SIZE, CELLS, CHANNELS, FRONT_CHANNELS
 from actspot.features.joints import FEATURES
 
-DILATIONS = (1, 2, 4, 8, 16, 1)  # with three taps each, the joint network looks 64 ticks back
+DILATIONS = (1, 2, 5, 12, 24, 1)  # with three taps each, the joint network looks 90 ticks back
+
+
+class JointOutputs(NamedTuple):
+    """The joint network's answers for each tick. Among the actions' logits, "no action" comes first."""
+
+    event: Tensor  # logits of the action that has just been done
+    timing: Tensor  # seconds since its start and until its end
+    state: Tensor  # for the next call
+    ongoing: Tensor  # logits of the action that is going on
+    posture: Tensor  # logits
 
 
 class JointNetwork(nn.Module):
     """A causal temporal convolution over joint features. It runs tick by tick, handing its recent past to itself."""
 
-    def __init__(self, actions: int, width: int = 192) -> None:
+    def __init__(self, actions: int, width: int = 160, dropout: float = 0.1) -> None:
         super().__init__()
-        self.width = width
+        self.width, self._sizes = width, [actions + 1, 2, actions + 1, len(POSTURES)]
         self.entry = nn.Sequential(nn.Linear(FEATURES, 256), nn.ReLU(), nn.Linear(256, width))
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, width)) for _ in DILATIONS
         )
-        self.drop = nn.Dropout(0.1)  # of whole channels: a mask for every tick would cost as much as the layers
+        self.drop = nn.Dropout(dropout)  # of whole channels: a mask for every tick would cost as much as the layers
         self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in DILATIONS)
-        self.exit = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 256), nn.ReLU(), nn.Linear(256, actions + 3))
+        self.exit = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 256), nn.ReLU(), nn.Linear(256, sum(self._sizes))
+        )
 
     def initial_state(self, batch: int) -> Tensor:
         return torch.zeros(batch, 2 * sum(DILATIONS), self.width, device=next(self.parameters()).device)
 
-    def forward(self, features: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """From (batch, ticks, FEATURES): logits, "none" first; seconds since the start and until the end; the past."""
+    def forward(self, features: Tensor, state: Tensor, ages: Tensor | None = None) -> JointOutputs:
+        """From (batch, ticks, FEATURES). In training one sequence holds many samples, and `ages` counts their ticks."""
         hidden = self.entry(features)
         next_state = []
         states = torch.split(state.to(hidden.dtype), [2 * dilation for dilation in DILATIONS], 1)
         for dilation, norm, block, earlier in zip(DILATIONS, self.norms, self.blocks, states, strict=True):
-            line = torch.cat([earlier, norm(hidden).to(hidden.dtype)], 1)
-            taps = [line[:, : -2 * dilation], line[:, dilation:-dilation], line[:, 2 * dilation :]]
-            update = block(torch.cat(taps, 2))
-            hidden = hidden + (
-                update * self.drop(update.new_ones(len(update), 1, self.width)) if self.training else update
-            )
+            now = norm(hidden).to(hidden.dtype)
+            line = torch.cat([earlier, now], 1)
+            taps = [line[:, : -2 * dilation], line[:, dilation:-dilation]]
+            if ages is None:
+                hidden = hidden + block(torch.cat([*taps, now], 2))
+            else:
+                taps = [
+                    tap * (ages >= back * dilation)[:, None].to(tap) for tap, back in zip(taps, (2, 1), strict=True)
+                ]
+                samples = (ages == 0).cumsum(0) - 1
+                kept = self.drop(now.new_ones(int(samples[-1]) + 1, self.width)).index_select(0, samples)
+                hidden = hidden + block(torch.cat([*taps, now], 2)) * kept
             next_state.append(line[:, -2 * dilation :])
-        outputs = self.exit(hidden).float()
-        return outputs[..., :-2], outputs[..., -2:], torch.cat(next_state, 1)
+        event, timing, ongoing, posture = self.exit(hidden).float().split(self._sizes, -1)
+        return JointOutputs(event, timing, torch.cat(next_state, 1), ongoing, posture)
 
 
 def _convolution(inputs: int, outputs: int, size: int = 3, stride: int = 1) -> nn.Sequential:
@@ -110,7 +131,8 @@ class FusionHead(nn.Module):
         case = torch.stack([depth * (1 - pose), pose * (1 - depth), depth * pose], 1)
         weights = (case @ self.weights) * torch.stack([depth, depth, pose], 1)
         # No branch can veto on its own: one that is blinded may be confidently wrong.
-        which = (weights[..., None] * logits[..., 1:].log_softmax(-1).clamp(min=-6)).sum(1).log_softmax(-1)
+        floor = -6 - 6 * case[:, 1, None, None]  # poses alone are one branch
+        which = (weights[..., None] * logits[..., 1:].log_softmax(-1).maximum(floor)).sum(1).log_softmax(-1)
         odds = (logits[:, 1:, 1:].logsumexp(-1) - logits[:, 1:, 0]).clamp(-6, 6)
         nobody = 20 * (1 - case.sum(1, keepdim=True))
         whether = (weights[:, 1:] * odds).sum(1, keepdim=True) - case @ self.silence - nobody

@@ -56,7 +56,7 @@ def _muon_and_adam(network: nn.Module, rate: float) -> list[Optimizer]:
 
 def fit(
     network: Network,
-    loss: Callable[[], Tensor],
+    loss: Callable[[float], Tensor],
     steps: int,
     rate: float,
     title: str,
@@ -64,8 +64,9 @@ def fit(
     optimisers: Callable[[nn.Module, float], Sequence[Optimizer]] = _muon_and_adam,
     rng: np.random.Generator | None = None,
 ) -> Network:
-    """Minimise `loss`, which draws its own batch with `rng`. The last step's weights are the result: none is picked.
+    """Minimise `loss`, which is told the share of the steps that are done, and draws its own batch with `rng`.
 
+    The last step's weights are the result: none is picked.
     It goes on from `checkpoint`, if that exists. The network trains on DEVICE, and comes back on the CPU.
     """
     network.to(DEVICE).train()
@@ -74,7 +75,7 @@ def fit(
     smoothed, saved = 0.0, time.monotonic()
     progress = trange(done, steps, initial=done, total=steps, desc=title, mininterval=5)
     for step in progress:
-        value = loss()
+        value = loss(step / steps)
         network.zero_grad()
         value.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
@@ -128,3 +129,13 @@ def label_loss(logits: Tensor, labels: Tensor, smoothing: float = 0.01) -> Tenso
         logits.flatten(0, -2), labels.flatten().long(), ignore_index=IGNORE, label_smoothing=smoothing, reduction="sum"
     )
     return total / labels.numel()
+
+
+def log_sum(log_probabilities: Tensor, classes: Tensor) -> Tensor:
+    """The log-probability of any of these classes."""
+    return ((log_probabilities.exp() * classes).sum(-1) + 1e-12).log()
+
+
+def set_loss(log_probabilities: Tensor, acceptable: Tensor, smoothing: float = 0.01) -> Tensor:
+    """Each row's cross-entropy, where any of its `acceptable` classes is right."""
+    return -(1 - smoothing) * log_sum(log_probabilities, acceptable) - smoothing * log_probabilities.mean(-1)

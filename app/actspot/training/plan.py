@@ -9,13 +9,14 @@ from actspot.core.errors import ActspotError
 from actspot.model.kinds import PaperModel, TrainedModel
 from actspot.training import RECIPES, cache
 from actspot.training.datasets.loading import DatasetFolder
-from actspot.training.protocols import Fold, folds_of
+from actspot.training.protocols import SUBJECTS, Fold, folds_of
 from actspot.training.samples import Recipe, TrainingResult, TrainingRun
-from actspot.training.subjects import SUBJECTS
 
 
 @dataclass(frozen=True)
 class TrainingPlan:
+    """The data, recipe, protocol and seed of a training."""
+
     data: DatasetFolder
     recipe: str
     protocol: str

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from actspot.core.errors import ActspotError
-from actspot.training.subjects import SUBJECTS, VALIDATION_SUBJECT, is_tested
 
 if TYPE_CHECKING:
     from actspot.training.samples import ClipSet, Sample
@@ -18,7 +17,7 @@ PROTOCOLS = {
     "five-splits": "five ways of halving the subjects",
     "leave-one-out": "each subject is tested in turn",
     "kth": "KTH's own nine test subjects",
-    "development": f"odd subjects alone, of whom number {VALIDATION_SUBJECT} is tested; for making choices",
+    "development": "odd subjects alone, of whom 7, 17 and so on are tested; for making choices",
 }
 _ACTION_SETS = {
     "AS1": (2, 3, 5, 6, 10, 13, 18, 20),
@@ -28,8 +27,28 @@ _ACTION_SETS = {
 _KTH_TESTED = (2, 3, 5, 6, 7, 8, 9, 10, 22)
 
 
+def is_validation(subject: int) -> bool:
+    """Subjects 7, 17 and so on, whom the first stage of training leaves out."""
+    return subject % 10 == 7
+
+
+# Who trains. Every data set numbers its own subjects, and the same rule applies to each.
+SUBJECTS: dict[str, Callable[[int], bool]] = {
+    "all": lambda subject: True,
+    "odd": lambda subject: subject % 2 == 1,
+    "development": lambda subject: subject % 2 == 1 and not is_validation(subject),
+}
+
+
+def is_tested(trained_on: str, subject: int) -> bool:
+    """Choices are made with "development", which never looks at an even subject."""
+    return is_validation(subject) if trained_on == "development" else not SUBJECTS[trained_on](subject)
+
+
 @dataclass(frozen=True)
 class Fold:
+    """One split of a data set's subjects into training and test."""
+
     name: str
     trains: frozenset[int]  # subjects
     tests: frozenset[int]
@@ -39,7 +58,7 @@ class Fold:
         """Nothing in it comes from a subject who does not train. An action that none of them did is left out."""
         samples = self._samples(clips, self.trains)
         done = {sample.action for sample in samples}
-        catalogue = replace(clips.catalogue, names=tuple(name for name in self.actions if name in done))
+        catalogue = clips.catalogue.only(name for name in self.actions if name in done)
         actions = tuple(action for action in clips.actions if action.name in done)
         return replace(clips, catalogue=catalogue, samples=samples, actions=actions)
 

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from actspot.core.actions import TICK_RATE, Action
 from actspot.core.arrays import Floats
 from actspot.core.skeleton import ANKLES, HIPS
-from actspot.simulation.geometry import sample
+from actspot.simulation.geometry import Y, rotation, sample
 from actspot.training.catalogue import Catalogue
 from actspot.training.motion import RATE, Clip, facing_front, on_average_body
 from actspot.training.synthesis.warping import warped_onto
@@ -25,17 +25,24 @@ def describe_actions(clips: Sequence[Clip], catalogue: Catalogue) -> tuple[Actio
         own = [clip for clip in own if len(clip.spans) == 1] or own  # a lone repetition starts and ends at rest
         own = [clip for clip in own if clip.source == own[0].source][:_MAX_CLIPS]
         prototype = _mean_motion([_trimmed(clip) for clip in own])
+        if catalogue[name].on_floor and np.ptp(prototype[-1, :, 2]) > np.ptp(prototype[-1, :, 0]):
+            prototype = prototype @ rotation(Y, 70)  # a body that lies end on shows nothing
         travel = np.linalg.norm(np.diff(prototype, axis=0), axis=2).sum(0)
-        if name in catalogue.needs_legs:
+        if catalogue[name].needs_legs:
             travel[: HIPS[0]] = 0  # the arms travel further, but only come along
         joints = tuple(map(int, np.flatnonzero(travel > 0.55 * travel.max())))
-        actions.append(Action(name, name in catalogue.cyclic, name in catalogue.needs_legs, joints, prototype))
+        traits = catalogue[name]
+        when_faster = traits.when_faster if traits.when_faster and traits.when_faster[1] in catalogue.names else None
+        actions.append(Action(name, traits.cyclic, traits.needs_legs, joints, prototype, traits.in_games, when_faster))
     return tuple(actions)
 
 
 def _trimmed(clip: Clip) -> Floats:
     span = clip.spans[0]
-    joints = facing_front(sample(clip.joints, np.arange(span.start - 0.15, span.end + 0.3, 1 / TICK_RATE) * RATE))
+    start, end = span.start - 0.15, span.end + 0.3
+    if clip.arms_only and not clip.source:  # its span may be the stroke alone, without the hand's way there and back
+        start, end = 0, clip.duration
+    joints = facing_front(sample(clip.joints, np.arange(start, end, 1 / TICK_RATE) * RATE))
     return np.asarray(joints - joints[0, ANKLES].mean(0) * np.array([1, 0, 1], np.float32))
 
 

@@ -1,139 +1,120 @@
-"""From the folder of all four data sets to the model of the built-in actions."""
+"""From the folder of all the data sets to the model of the built-in actions."""
 
 import multiprocessing
-from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
 from actspot.model.kinds import TrainedModel
 from actspot.recognition.neural.networks import Networks, edmm_runner
-from actspot.training import datasets, export
+from actspot.training import export
+from actspot.training.calibration import platt_scaling
 from actspot.training.catalogue import BUILT_IN
+from actspot.training.corpus import Corpus
+from actspot.training.datasets.motion_sets import available_files
 from actspot.training.fit_edmm import SamplingMix, fit_edmm
 from actspot.training.fit_fusion import fit_fusion
-from actspot.training.fit_joints import fit_joints
-from actspot.training.joint_dataset import ViewOptions, spliced
-from actspot.training.motion import Clip
+from actspot.training.fit_joints import JointLoss, fit_joints, mine_hard_negatives
+from actspot.training.motion_trials import motion_trials, recogniser_of
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork
 from actspot.training.optimise import seeded
+from actspot.training.protocols import is_validation
 from actspot.training.prototypes import describe_actions
 from actspot.training.samples import TrainingRun
-from actspot.training.subjects import SUBJECTS
 from actspot.training.synthesis import library, virtual_sensor
 from actspot.training.synthesis.streams import Splicer
 
-# Steps and learning rate for each of the two stages.
-_EDMM_STAGES = ((10_000, 4e-3), (9_000, 2.5e-3))
-_JOINT_STAGES = ((6_000, 3e-3), (5_500, 2e-3))
-_QUIETING_STAGE = (1_400, 8e-4)
-_AUTHORED_EACH = 500
-_THRESHOLD = 0.7
+# Steps and learning rate. Each stage goes on from the one before, with more subjects.
+_EDMM_FIRST, _EDMM_ALL = (14_000, 4e-3), (2_500, 1.2e-3)
+_JOINT_STAGES = {"development": (3_000, 3e-3), "odd": (7_500, 3e-3), "all": (8_500, 2.5e-3)}
+_MINING_STAGE = (1_500, 1e-3)
+_MINED_FROM = 400  # versions of each kind of idling
+_THRESHOLD = 0.55
 
 
 @dataclass(frozen=True)
-class TrainingStage:
+class BuiltInRecipe:
+    """The stages that make the built-in model. Each resumes from its checkpoint."""
+
     data: Path
-    subjects: str
     run: TrainingRun
 
-    def has(self, clip: Clip) -> bool:
-        return SUBJECTS[self.subjects](clip.subject)
+    def edmm_stage(self, subjects: str, earlier: EdmmNetwork | None = None) -> EdmmNetwork:
+        corpus, (steps, rate) = self._corpus(subjects, int(bool(earlier))), _EDMM_ALL if earlier else _EDMM_FIRST
+        network, checkpoint = earlier or EdmmNetwork(len(BUILT_IN.names)), self.run.workspace / f"edmm-{subjects}.pt"
+        splicer = Splicer(corpus.timed + corpus.authored, BUILT_IN, corpus.rng, everyday=True)
+        samplers = [corpus.motion_sampler(), corpus.floor_sampler()]
+        return fit_edmm(
+            network, corpus.depth(), splicer, SamplingMix(), self.run.steps(steps), rate, checkpoint, samplers
+        )
+
+    def joint_stage(self, subjects: str, earlier: JointNetwork | None = None, edmm: bytes = b"") -> JointNetwork:
+        """With an `edmm` graph, it also learns from the joints that this finds in the recorded depth."""
+        corpus, (steps, rate) = self._corpus(subjects, 2 + list(_JOINT_STAGES).index(subjects)), _JOINT_STAGES[subjects]
+        network, checkpoint = earlier or JointNetwork(len(BUILT_IN.names)), self.run.workspace / f"joints-{subjects}.pt"
+        as_seen = []
+        if edmm:
+            read, recordings = edmm_runner(edmm), corpus.depth()[: self.run.steps(steps)]
+            as_seen = [virtual_sensor.as_seen(read, recording, corpus.rng, BUILT_IN) for recording in recordings]
+        loss = JointLoss(bags_after=0 if earlier else 0.15)
+        return fit_joints(
+            network, corpus.joint_samples(as_seen), corpus.rng, self.run.steps(steps), rate, checkpoint, loss
+        )
+
+    def mining_stage(self, subjects: str, network: JointNetwork) -> JointNetwork:
+        """A short last stage, with much of the authored idling that the network still takes for an action."""
+        corpus, (steps, rate) = self._corpus(subjects, 7), _MINING_STAGE
+        idling = list(library.idling(corpus.rng, self.run.steps(_MINED_FROM)))
+        samples = corpus.joint_samples(hard_negatives=mine_hard_negatives(network, idling, corpus.rng))
+        checkpoint = self.run.workspace / f"mining-{subjects}.pt"
+        return fit_joints(network, samples, corpus.rng, self.run.steps(steps), rate, checkpoint, JointLoss())
+
+    def calibration(self, development: JointNetwork) -> tuple[float, float]:
+        """From the subjects whom the first stage left out."""
+        model = self._draft(self._corpus("development", 5), development)
+        files = [file for file in available_files(self.data) if is_validation(file.subject)]
+        return platt_scaling(motion_trials(files, recogniser_of(model)).verdicts)
+
+    def assemble(
+        self, subjects: str, edmm: bytes, joints: JointNetwork, calibration: tuple[float, float]
+    ) -> TrainedModel:
+        """Fit the fusion head to the two networks, and export all three."""
+        corpus = self._corpus(subjects, 6)
+        model = self._draft(corpus, joints)
+        model = replace(model, graphs={**model.graphs, "edmm": edmm}, calibration=calibration)
+        authored = Splicer(corpus.authored, BUILT_IN, corpus.rng, everyday=True)
+        head = fit_fusion(Networks(model), corpus.depth(for_fusion=True), authored)
+        return replace(model, graphs={**model.graphs, "fusion": export.fusion_graph(head, len(BUILT_IN.names))})
+
+    def _corpus(self, subjects: str, stage: int) -> Corpus:
+        return Corpus(self.data, subjects, self.run, seeded(self.run, stage))
+
+    def _draft(self, corpus: Corpus, joints: JointNetwork) -> TrainedModel:
+        """For poses alone."""
+        graphs = {
+            "joints": export.joints_graph(joints, BUILT_IN),
+            "fusion": export.fusion_graph(FusionHead(), len(BUILT_IN.names)),
+        }
+        # UTD-MHAD is the cleanest source of prototypes, then what is authored.
+        clips = sorted(
+            corpus.timed + corpus.authored + corpus.floor, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))
+        )
+        record = {"recipe": "default", "subjects": corpus.subjects, "seed": self.run.seed, "effort": self.run.effort}
+        return TrainedModel("default", describe_actions(clips, BUILT_IN), graphs, _THRESHOLD, record)
 
 
 def train_built_in(data: Path, subjects: str, run: TrainingRun) -> TrainedModel:
-    """The built-in actions, from depth and poses. The two networks train side by side, on a core each.
-
-    The first stage uses the development subjects alone. In the second, the joint network also learns from what the
-    first EDMM network makes of the recordings: for subjects new to it, those are the errors that strangers will cause.
-    """
-    library.recorded_clips(data)  # a missing data set is reported before any work
-    edmm, joints = None, None
+    """The built-in actions, from depth and poses. The two networks train side by side, on a core each."""
+    recipe = BuiltInRecipe(data, run)
+    Corpus(data, subjects, run, seeded(run, 0)).check()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        for stage in (TrainingStage(data, "development", run), TrainingStage(data, subjects, run)):
-            pending = pool.submit(train_joints, stage, joints, export.edmm_graph(edmm) if edmm else None)
-            edmm, joints = train_edmm(stage, edmm), pending.result()
-    assert edmm and joints
-    return assemble(stage, edmm, finetune_on_negatives(stage, joints, export.edmm_graph(edmm)))
-
-
-def train_edmm(stage: TrainingStage, earlier: EdmmNetwork | None) -> EdmmNetwork:
-    number = int(earlier is not None)
-    rng, (steps, rate) = seeded(stage.run, number), _EDMM_STAGES[number]
-    splicer = Splicer(_clips(stage, rng), BUILT_IN, rng, everyday=True)
-    recordings = _recordings(stage, lambda clip: not _kept_for_fusion(clip))
-    network, checkpoint = earlier or EdmmNetwork(len(BUILT_IN.names)), stage.run.workspace / f"edmm-{number}.pt"
-    return fit_edmm(network, recordings, splicer, SamplingMix(), stage.run.steps(steps), rate, checkpoint)
-
-
-def train_joints(stage: TrainingStage, earlier: JointNetwork | None, edmm_graph: bytes | None) -> JointNetwork:
-    number = int(earlier is not None)
-    rng, (steps, rate) = seeded(stage.run, 2 + number), _JOINT_STAGES[number]
-    network = earlier or JointNetwork(len(BUILT_IN.names))
-    splicer = Splicer(_joint_clips(stage, rng, edmm_graph), BUILT_IN, rng, everyday=True)
-    checkpoint = stage.run.workspace / f"joints-{number}.pt"
-    return fit_joints(
-        network, spliced(splicer, ViewOptions()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0
-    )
-
-
-def finetune_on_negatives(stage: TrainingStage, network: JointNetwork, edmm_graph: bytes) -> JointNetwork:
-    """A short last stage with twice the idling, much of it nearly an action."""
-    rng, (steps, rate) = seeded(stage.run, 6), _QUIETING_STAGE
-    clips = _joint_clips(stage, rng, edmm_graph)
-    clips += library.near_misses(rng, sum(clip.action is None for clip in clips) // 6)
-    splicer = Splicer(clips, BUILT_IN, rng, everyday=True, idling=0.8)
-    checkpoint = stage.run.workspace / "quiet.pt"
-    return fit_joints(
-        network, spliced(splicer, ViewOptions()), rng, stage.run.steps(steps), rate, checkpoint, foresight=0
-    )
-
-
-def _joint_clips(stage: TrainingStage, rng: np.random.Generator, edmm_graph: bytes | None) -> list[Clip]:
-    clips = _clips(stage, rng)
-    clips += list(library.blends([clip for clip in clips if clip.source], rng, 2))
-    if edmm_graph:
-        read = edmm_runner(edmm_graph)
-        recordings = _recordings(stage, lambda clip: not _kept_for_fusion(clip))
-        clips += [virtual_sensor.as_seen(read, recording, rng, BUILT_IN) for recording in 2 * recordings]
-    return clips
-
-
-def assemble(stage: TrainingStage, edmm: EdmmNetwork, joints: JointNetwork) -> TrainedModel:
-    """Fit the fusion head to the two networks, and export all three."""
-    rng = seeded(stage.run, 4)
-    clips = _clips(stage, rng)
-    model = _draft(stage, clips, joints, export.edmm_graph(edmm))
-    authored = Splicer([clip for clip in clips if not clip.source], BUILT_IN, rng, everyday=True)
-    head = fit_fusion(Networks(model), _recordings(stage, _kept_for_fusion), authored)
-    return replace(model, graphs={**model.graphs, "fusion": export.fusion_graph(head, len(BUILT_IN.names))})
-
-
-def _draft(stage: TrainingStage, clips: list[Clip], joints: JointNetwork, edmm: bytes) -> TrainedModel:
-    graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(), len(BUILT_IN.names))}
-    # UTD-MHAD is the cleanest source of prototypes, then what is authored.
-    actions = describe_actions(sorted(clips, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))), BUILT_IN)
-    record = {"recipe": "default", "subjects": stage.subjects, "seed": stage.run.seed, "effort": stage.run.effort}
-    return TrainedModel("default", actions, graphs | {"edmm": edmm}, _THRESHOLD, record)
-
-
-def _kept_for_fusion(clip: Clip) -> bool:
-    """One UTD-MHAD take in eight, spread over all actions and subjects."""
-    if clip.source != "UTD-MHAD" or clip.action is None:
-        return False
-    return clip.name.endswith("t4") and (BUILT_IN.names.index(clip.action) + (clip.subject - 1) // 2) % 2 == 0
-
-
-def _clips(stage: TrainingStage, rng: np.random.Generator) -> list[Clip]:
-    recorded = [clip for clip in library.recorded_clips(stage.data) if stage.has(clip) and not _kept_for_fusion(clip)]
-    return recorded + library.authored_clips(rng, min(stage.run.steps(_AUTHORED_EACH * 4), _AUTHORED_EACH))
-
-
-def _recordings(stage: TrainingStage, wanted: Callable[[Clip], bool]) -> list[datasets.DepthClip]:
-    return [
-        datasets.utd_depth(stage.data, clip)
-        for clip in datasets.utd_clips(stage.data)
-        if stage.has(clip) and wanted(clip)
-    ]
+        pending = pool.submit(recipe.edmm_stage, "odd" if subjects == "all" else subjects)
+        joints = recipe.joint_stage("development")
+        calibration, edmm = recipe.calibration(joints), pending.result()
+        first_edmm = export.edmm_graph(edmm)
+        if subjects == "all":
+            pending = pool.submit(recipe.edmm_stage, subjects, edmm)
+        for stage in list(_JOINT_STAGES)[1 : list(_JOINT_STAGES).index(subjects) + 1]:
+            joints = recipe.joint_stage(stage, joints, first_edmm)
+        joints = recipe.mining_stage(subjects, joints)
+        return recipe.assemble(subjects, export.edmm_graph(pending.result()), joints, calibration)

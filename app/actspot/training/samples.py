@@ -33,6 +33,8 @@ class Sample:
 
 @dataclass(frozen=True)
 class ClipSet:
+    """A data set of trimmed clips, with its actions."""
+
     name: str
     catalogue: Catalogue
     samples: tuple[Sample, ...]
@@ -60,6 +62,8 @@ class TrainingRun:
 
 @dataclass(frozen=True)
 class TrainingResult:
+    """A trained model, and the means to test it on clips."""
+
     model: TrainedModel | PaperModel
     # For each branch, the whole model first, (samples, actions) scores in the catalogue's order. The highest wins.
     # A row of NaN is no answer, which counts as an error.
@@ -68,5 +72,7 @@ class TrainingResult:
 
 
 class Recipe(Protocol):
+    """A way to train a model on a set of clips."""
+
     def __call__(self, training: ClipSet, run: TrainingRun) -> TrainingResult:
         """`training` holds the training subjects alone."""

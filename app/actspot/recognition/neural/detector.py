@@ -3,10 +3,11 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
+from math import exp, pow
 
 import numpy as np
 
-from actspot.core.actions import TICK_RATE
+from actspot.core.actions import POSTURES, TICK_RATE
 from actspot.model.kinds import TrainedModel
 from actspot.recognition.detector import Detection, EventDetector, Observation, Started, Transition, threshold_for
 from actspot.recognition.neural.scorer import STREAMS, Scorer, Scores
@@ -15,6 +16,9 @@ _SMOOTHING_TICKS = 3
 _RELEASE = 0.4  # of the threshold: below this an event is over
 _BOUT_PAUSE = 1.6  # seconds: a score needs 1.2 to rise again, so within this the motion has hardly paused
 _MIN_SECONDS = 0.3
+_FADE = 0.9  # of a shown score, each tick: it outlasts its action for about as long as the label does
+_POSTURE_RATE, _POSTURE_THRESHOLD = 0.3, 0.55  # a tick's weight in the postures' scores, and the least that counts
+_LYING = POSTURES.index("lying")  # the one posture that shows without the legs
 _LEGS_TICKS = TICK_RATE * 2
 
 
@@ -31,7 +35,9 @@ class ThresholdDetector(EventDetector):
         self._first_time = np.inf
         self._previous: Detection | None = None
         self._active_index, self._last_strong = 0, 0.0
-        self.scores = self._recent[0]
+        self._without_legs = np.array([not action.needs_legs for action in model.actions], np.float32)
+        self._posture_scores = np.zeros(len(POSTURES), np.float32)
+        self.scores = self._event_scores = self._recent[0]
 
     def push(self, observation: Observation, sensitivity: float) -> Iterator[list[Transition]]:
         ticks, threshold = len(observation.times), threshold_for(self._model.threshold, sensitivity)
@@ -40,30 +46,52 @@ class ThresholdDetector(EventDetector):
         smoothed = np.mean([rows[first : first + ticks] for first in range(_SMOOTHING_TICKS)], 0)
         self._recent, self._first_time = rows[ticks:], min(self._first_time, observation.times[0])
         for row, time in enumerate(observation.times):
-            self.scores = smoothed[row]
+            self._event_scores = smoothed[row]
             self._legs.append(bool(scores.legs[row]))
+            self._describe(scores, row)
             yield self._continue(time, scores, row, threshold) + self._start(time, scores, row, threshold)
+
+    def _has_legs(self) -> bool:
+        return 2 * sum(self._legs) >= len(self._legs)
+
+    def _describe(self, scores: Scores, row: int) -> None:
+        """Set `scores` and `posture`. An older model has only event scores, which rise as an action ends."""
+        if scores.ongoing is None or scores.postures is None:
+            self.scores = self._event_scores
+            return
+        now, has_legs = np.maximum(scores.ongoing[row], self._event_scores), self._has_legs()
+        self.scores = np.maximum(now if has_legs else now * self._without_legs, self.scores * _FADE)
+        self._posture_scores += (scores.postures[row] - self._posture_scores) * (_POSTURE_RATE if self.posture else 1)
+        best = int(self._posture_scores.argmax())
+        known = self._posture_scores[best] > _POSTURE_THRESHOLD and (has_legs or best == _LYING)
+        self.posture = POSTURES[best] if known else None
+
+    def _confidence(self, score: float) -> float:
+        slope, offset = self._model.calibration
+        return 1 / (1 + exp(-offset) * pow(max(1 - score, 0) / score, slope))
 
     def _continue(self, time: float, scores: Scores, row: int, threshold: float) -> list[Transition]:
         if not (active := self.active):
             return []
-        score = float(self.scores[self._active_index])
+        score = float(self._event_scores[self._active_index])
         if score >= _RELEASE * threshold:
             self._last_strong, end = time, active.end
             if scores.probabilities[row, 1 + self._active_index] >= 0.5 * threshold:
                 estimate = time if active.action.cyclic else (end + time + min(float(scores.timing[row, 1]), 0)) / 2
                 end = max(estimate, active.start + _MIN_SECONDS)
-            self.active = self._previous = replace(active, end=end, confidence=max(active.confidence, score))
+            self.active = self._previous = replace(
+                active, end=end, confidence=max(active.confidence, self._confidence(score))
+            )
         elif not active.action.cyclic or time - self._last_strong > _BOUT_PAUSE:
             return self._end_active()
         return []
 
     def _start(self, time: float, scores: Scores, row: int, threshold: float) -> list[Transition]:
-        best = int(self.scores.argmax())
-        action, score = self._model.actions[best], float(self.scores[best])
+        best = int(self._event_scores.argmax())
+        action, score = self._model.actions[best], float(self._event_scores[best])
         if score < threshold or (self.active and self._active_index == best):
             return []
-        if action.needs_legs and 2 * sum(self._legs) < len(self._legs):
+        if action.needs_legs and not self._has_legs():
             return []
         since, until = map(float, scores.timing[row])
         start = max(time - max(since, _MIN_SECONDS), self._first_time)
@@ -73,7 +101,7 @@ class ThresholdDetector(EventDetector):
             start = max(start, min(earlier.end, time - _MIN_SECONDS))
         ended = self._end_active()
         streams = tuple(name for name, seen in zip(STREAMS, scores.streams[row], strict=True) if seen)
-        self.active = self._previous = Detection(action, start, time, time, score, streams)
+        self.active = self._previous = Detection(action, start, time, time, self._confidence(score), streams)
         self._active_index, self._last_strong = best, time
         return [*ended, Started(self.active)]
 

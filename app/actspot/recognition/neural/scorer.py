@@ -26,13 +26,17 @@ class Scores:
     streams: Floats  # 1 where each of STREAMS saw the person
     legs: NDArray[np.bool_]  # whether a knee was in view
     branch_logits: Floats  # what the fusion head was given
+    ongoing: Floats | None  # the probability that each action is going on, if the model tells it
+    postures: Floats | None  # and that of each of `POSTURES`
 
 
 class Scorer:
+    """Runs one person's joints through the features, the joint network and the fusion head."""
+
     def __init__(self, networks: Networks, *, skeletons: bool = False) -> None:
         """With `skeletons`, the pose stream is in space, as a data set measured it, and not in the image plane."""
         self._networks = networks
-        self._features = [JointFeatures(spatial=True), JointFeatures(spatial=skeletons)]
+        self._features = [JointFeatures(spatial=each, version=networks.feature_version) for each in (True, skeletons)]
         self._evidence = np.zeros(networks.classes, np.float32)
         self._pace = 0.0
         self._states = [networks.initial_state(), networks.initial_state()]
@@ -41,26 +45,33 @@ class Scorer:
         logits = np.zeros((ticks, 3, self._networks.classes), np.float32)
         timings, streams = np.zeros((ticks, 2, 2), np.float32), np.zeros((ticks, 2), np.float32)
         legs, steps = np.zeros(ticks, np.bool_), np.zeros(ticks)
+        ongoing, postures = [], []
         for index, keypoints in enumerate((depth, pose)):
             if keypoints is None:
                 continue
             features = self._features[index].push(keypoints.joints, keypoints.visible)
-            logits[:, 1 + index], timings[:, index], self._states[index] = self._networks.run_joints(
-                features, self._states[index]
-            )
+            output = self._networks.run_joints(features, self._states[index])
+            logits[:, 1 + index], timings[:, index], self._states[index] = output[:3]
             streams[:, index] = keypoints.visible[:, SHOULDERS].any(1)
+            if output.ongoing is not None and output.posture is not None:
+                ongoing.append(_softmax(output.ongoing) * streams[:, index, None])
+                postures.append(_softmax(output.posture) * streams[:, index, None])
             steps = np.maximum(steps, ground_speed(features))
             legs |= keypoints.visible[:, KNEES].any(1)
         if depth is not None and depth.edmm_logits is not None:
-            for tick, now in enumerate(np.exp(depth.edmm_logits - depth.edmm_logits.max(1, keepdims=True))):
-                self._evidence += (now / now.sum() - self._evidence) / _EVIDENCE_TICKS
+            for tick, now in enumerate(_softmax(depth.edmm_logits)):
+                self._evidence += (now - self._evidence) / _EVIDENCE_TICKS
                 logits[tick, 0] = np.log(self._evidence + 1e-3)
         probabilities = self._networks.fuse(logits, streams)
         self._apply_speed_limits(probabilities, steps)
         # A branch's timing only means something while that branch sees an action.
         sureness = streams * (1e-3 + 0.5 + 0.5 * np.tanh((logits[:, 1:, 1:].max(2) - logits[:, 1:, 0]) / 2))
         timing = (timings * sureness[..., None]).sum(1) / (sureness.sum(1, keepdims=True) + 1e-9)
-        return Scores(probabilities, timing, streams, legs, logits)
+        if not ongoing:
+            return Scores(probabilities, timing, streams, legs, logits, None, None)
+        count = np.maximum(streams.sum(1, keepdims=True), 1)
+        mean_ongoing, mean_postures = (np.sum(rows, 0) / count for rows in (ongoing, postures))
+        return Scores(probabilities, timing, streams, legs, logits, mean_ongoing[:, 1:], mean_postures)
 
     def _apply_speed_limits(self, probabilities: Floats, steps: Floats) -> None:
         """A runner's legs are a blur, in which MediaPipe finds a walk. Their speed tells them apart."""
@@ -70,3 +81,8 @@ class Scorer:
             for slow, max_speed, fast in self._networks.speed_limits:
                 if self._pace > max_speed:
                     row[slow], row[fast] = 0, row[slow] + row[fast]
+
+
+def _softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    return np.asarray(odds / odds.sum(1, keepdims=True))

@@ -38,6 +38,7 @@ class OverlapSuppressor(EventDetector):
         trained_ticks, taught_ticks = (d.push(observation, sensitivity) for d in (self._trained, self._taught))
         for time, trained, taught in zip(observation.times, trained_ticks, taught_ticks, strict=True):
             self.scores = np.concatenate([self._trained.scores[self._kept], self._taught.scores])
+            self.posture = self._trained.posture
             yield self._merge(trained, taught, time if self._taught.undecided else inf)
 
     def finish(self) -> list[Transition]:

@@ -90,4 +90,4 @@ def resampled(joints: Floats, times: Floats, end: float | None = None) -> Floats
 
 def trimmed(joints: Floats, action: str, catalogue: Catalogue, source: str, name: str, subject: int) -> Clip:
     span = recorded_span(action, *moving_time(joints), catalogue)
-    return Clip(joints, (span,), source, name, subject, arms_only=action not in catalogue.needs_legs)
+    return Clip(joints, (span,), source, name, subject, arms_only=not catalogue[action].needs_legs)

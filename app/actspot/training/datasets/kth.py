@@ -6,7 +6,7 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.teaching.folder import LabelledClip
-from actspot.training.catalogue import Catalogue
+from actspot.training.catalogue import catalogue_of
 from actspot.training.datasets.recordings import ReadOptions, actions_of, measured
 from actspot.training.samples import ClipSet
 
@@ -18,7 +18,7 @@ _ACTIONS = {
     "running": "run",
     "walking": "walk",
 }
-_CATALOGUE = Catalogue(tuple(_ACTIONS.values()), cyclic=tuple(_ACTIONS.values()), needs_legs=("jog", "run", "walk"))
+_CATALOGUE = catalogue_of(_ACTIONS.values(), cyclic=tuple(_ACTIONS.values()), needs_legs=("jog", "run", "walk"))
 _RANGES = "00sequences.txt"
 _VIDEO = re.compile(rf"(person(\d\d)_({'|'.join(_ACTIONS)})_d\d)_uncomp\.avi")
 _RATE = 25

@@ -20,6 +20,8 @@ _READ_LATER = RECORDING_SUFFIXES | {".mat", ".bin"}
 
 @dataclass(frozen=True)
 class DatasetFolder:
+    """A folder of training data, and what it holds."""
+
     folder: Path
     clips: ClipSet | None  # None for the folder of all the sets that the built-in actions are learnt from
     state: str  # it changes with the files
@@ -37,7 +39,7 @@ def load_data(folder: Path, reading: ReadOptions) -> DatasetFolder:
     if (clips or sets_within) and reading.source != SourceOptions():
         raise ActspotError("--mirrored and --rotate are for recordings, not for the Kinect data sets. Leave them out.")
     if not clips and sets_within:
-        files = (path for name in BUILT_IN_SETS for path in (folder / name).rglob("*") if path.is_file())
+        files = (path for name in (*BUILT_IN_SETS, "motion") for path in (folder / name).rglob("*") if path.is_file())
         return DatasetFolder(folder, None, stamps(files))
     # Logs and reports that are saved in the folder are no change of the data.
     read_later = [path for path in folder.rglob("*") if path.suffix.lower() in _READ_LATER and path.is_file()]

@@ -11,7 +11,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.text import one_line
 from actspot.events.media import composed
 from actspot.teaching.folder import LabelledClip
-from actspot.training.catalogue import Catalogue
+from actspot.training.catalogue import catalogue_of
 from actspot.training.datasets.recordings import ReadOptions, actions_of, measured
 from actspot.training.samples import ClipSet
 
@@ -51,7 +51,7 @@ def own_set(folder: Path, reading: ReadOptions) -> ClipSet:
     actions = actions_of(samples)
     for name in set(names) - {action.name for action in actions}:
         raise ActspotError(f"Nobody was found in any clip of {one_line(name)}. Record it again.")
-    catalogue = Catalogue(names, needs_legs=tuple(action.name for action in actions if action.needs_legs))
+    catalogue = catalogue_of(names, needs_legs=tuple(action.name for action in actions if action.needs_legs))
     return ClipSet(folder.resolve().name, catalogue, samples, actions=actions, notes=notes)
 
 

@@ -77,7 +77,7 @@ def _train(training: ClipSet, run: TrainingRun, method: str) -> TrainingResult:
     torch.manual_seed(run.seed)
     network = RaoNetwork(len(names)).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
-    def loss() -> Tensor:
+    def loss(_progress: float) -> Tensor:
         batch = torch.randperm(len(samples))[:_BATCH]
         with fast_arithmetic():
             return functional.cross_entropy(network(images[batch]), labels[batch])

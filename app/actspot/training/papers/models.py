@@ -1,7 +1,5 @@
 """Wraps a paper's classifier as a model that the app can run."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from actspot.core.actions import Action
@@ -26,10 +24,10 @@ def _actions(training: ClipSet) -> tuple[Action, ...]:
     """An action that has no skeletons is shown as a figure that stands still."""
     catalogue = training.catalogue
     clips = [standardised(sample.clip) for sample in training.samples if sample.clip]
-    with_clips = replace(catalogue, names=tuple({clip.action for clip in clips if clip.action}))
+    with_clips = catalogue.only({clip.action for clip in clips if clip.action})
     known = {action.name: action for action in (*training.actions, *describe_actions(clips, with_clips))}
     still = shipped_model().actions[0].prototype[[0, 0]]
     return tuple(
-        known.get(name) or Action(name, name in catalogue.cyclic, name in catalogue.needs_legs, (), still)
+        known.get(name) or Action(name, catalogue[name].cyclic, catalogue[name].needs_legs, (), still)
         for name in catalogue.names
     )

@@ -1,14 +1,17 @@
 """The clips that a recipe splices into streams."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from string import digits
 
 import numpy as np
 
 from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.motion import Clip, facing_front, levelled, moving_time, on_average_body, recorded_span
+from actspot.training.synthesis.authored.floor import FLOOR_SCENES, FloorRig
 from actspot.training.synthesis.authored.gestures import GESTURES
 from actspot.training.synthesis.authored.idling import IDLE_ARMS, IDLE_BODY
 from actspot.training.synthesis.authored.near_misses import NEAR_MISSES
@@ -22,6 +25,7 @@ _SHARED = {"pick_up": "bend"} | {name: name for name in ("sit_down", "stand_up",
 _SHARED |= {f"{side}_front_kick": "forward_kick" for side in ("left", "right")}
 _SHARED |= {f"{side}_side_kick": "side_kick" for side in ("left", "right")}
 _SHARED |= {"walk": "walk", "carry": "walk"}
+_LONGEST_BLEND = 10.0  # seconds
 _GAP = 3.0  # seconds
 
 
@@ -33,7 +37,7 @@ def recorded_clips(data: Path) -> list[Clip]:
             if span.action in _SHARED and span.end - span.start > 0.6:
                 action, joints = _SHARED[span.action], stream.cut(span.start, span.end).joints
                 spans = (recorded_span(action, *moving_time(joints), BUILT_IN),)
-                arms_only = action not in BUILT_IN.needs_legs
+                arms_only = not BUILT_IN[action].needs_legs
                 clips.append(replace(stream, joints=facing_front(joints), spans=spans, arms_only=arms_only))
     return [replace(clip, joints=on_average_body(clip.joints)) for clip in clips]
 
@@ -49,6 +53,22 @@ def blends(clips: Sequence[Clip], rng: np.random.Generator, each: int) -> Iterat
         for index in rng.integers(len(others), size=each) if others and clip.source == "UTD-MHAD" else ():
             joints = warped_onto(clip.joints, others[index].joints)
             yield replace(clip, joints=clip.joints + (joints - clip.joints) * np.float32(rng.uniform(-0.3, 0.6)))
+
+
+def untimed_blends(clips: Sequence[Clip], rng: np.random.Generator, each: int) -> Iterator[Clip]:
+    """As `blends`, of short recordings with the same label. Either hand will do, so the nearer image is taken."""
+    alike = defaultdict(list)
+    for clip in clips:
+        if clip.visible is None and clip.duration < _LONGEST_BLEND:
+            alike[clip.source, clip.name.rstrip(digits)].append(clip)
+    for group in alike.values():
+        for clip in group:
+            others = [other for other in group if other.subject != clip.subject]
+            for index in rng.integers(len(others), size=each) if others else ():
+                images = (others[index].joints, others[index].mirrored(BUILT_IN).joints)
+                changes = [warped_onto(clip.joints, image) - clip.joints for image in images]
+                change = min(changes, key=lambda change: float(np.square(change).sum()))
+                yield replace(clip, joints=clip.joints + change * np.float32(rng.uniform(-0.3, 0.45)))
 
 
 def authored_clips(rng: np.random.Generator, each: int) -> list[Clip]:
@@ -68,6 +88,25 @@ def idling(rng: np.random.Generator, each: int) -> Iterator[Clip]:
         rig = SkeletonRig(rng)
         idle(rig)
         yield rig.clip(arms_only=idle in IDLE_ARMS)
+
+
+def floor_clips(rng: np.random.Generator, each: int) -> Iterator[Clip]:
+    for scene in each * FLOOR_SCENES:
+        rig = FloorRig(rng)
+        scene(rig)
+        yield rig.clip()
+
+
+def cut_close(clips: Iterable[Clip], rng: np.random.Generator) -> Iterator[Clip]:
+    """Single repetitions that begin and end in mid-motion, as someone's trimmed clips do."""
+    for clip in clips:
+        if clip.spans:
+            span = clip.spans[rng.integers(len(clip.spans))]
+            start, end = np.array([span.start, span.end]) + (span.end - span.start) * rng.random(2) * (0.2, -0.15)
+            if BUILT_IN[span.action].cyclic:
+                start, end = rng.uniform(span.start, span.ready - 0.5), span.end
+                span = span._replace(start=start, ready=min(max(span.ready, start + 0.9), end))
+            yield replace(clip, spans=(span,)).cut(start, end)
 
 
 def near_misses(rng: np.random.Generator, each: int) -> Iterator[Clip]:

@@ -1,37 +1,36 @@
 """Splices clips into continuous streams, with rests, transitions, other bodies and other ways of resting."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.signal import lfilter
+from numpy.typing import NDArray
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
-from actspot.core.skeleton import ANKLES, HIPS, JOINT_COUNT, SHOULDERS
-from actspot.simulation.geometry import X, Y, Z, rotation, sample, smoothstep
+from actspot.core.skeleton import ANKLES, HIPS, SHOULDERS
+from actspot.simulation.geometry import Y, rotation, sample, smoothstep
 from actspot.training.catalogue import Catalogue
-from actspot.training.motion import LIMBS, RATE, Clip, Span, heading
+from actspot.training.motion import RATE, Clip, Span, WeakLabel, heading
+from actspot.training.synthesis.augmentation import drift, fidgeting, other_body, prolonged, varied
 from actspot.training.synthesis.authored.rig import SkeletonRig
 from actspot.training.synthesis.authored.whole_body import resting_hand
 
 _UPPER_BODY = slice(0, HIPS[0])
+_LONGEST_CROP = 9.0  # seconds of a long recording
 _FLOOR_PLAN = np.array([1, 0, 1], np.float32)
 
 
 @dataclass(frozen=True)
 class Stream:
+    """One person's motion at the tick rate. The other fields are as in `Clip`."""
+
     joints: Floats  # (ticks, 13, 3)
     spans: tuple[Span, ...]
-
-
-def drift(rng: np.random.Generator, shape: tuple[int, ...], ticks: float) -> Floats:
-    """Noise of unit size that forgets its past in about so many ticks, along the first axis."""
-    keep = np.exp(-1 / ticks)
-    noise = rng.standard_normal(shape, np.float32)
-    noise[1:] *= np.sqrt(1 - keep**2)
-    return np.asarray(lfilter(np.ones(1, np.float32), np.array([1, -keep], np.float32), noise, axis=0))
+    weak_labels: tuple[WeakLabel, ...] = ()
+    posture: str = ""
+    visible: NDArray[np.bool_] | None = None
 
 
 def join(
@@ -43,6 +42,7 @@ def join(
     """
     pieces: list[Floats] = []
     spans: list[Span] = []
+    weak_labels: list[WeakLabel] = []
     for clip, rest in zip(clips, rests, strict=False):
         joints = sample(clip.joints, np.arange(0, len(clip.joints), RATE / TICK_RATE))
         last = pieces[-1][-1] if pieces else joints[0]
@@ -54,12 +54,14 @@ def join(
         before = rng.uniform() * rest * TICK_RATE
         share = smoothstep((np.arange(ticks + round(rest * TICK_RATE)) + 1 - before) / (ticks + 1))
         pieces.append(sample(np.stack([last, joints[0]]), share))
-        spans += [span.moved(sum(map(len, pieces)) / TICK_RATE) for span in clip.spans]
+        offset = sum(map(len, pieces)) / TICK_RATE
+        spans += [span.moved(offset) for span in clip.spans]
+        weak_labels += [label.moved(offset) for label in clip.weak_labels]
         pieces.append(joints)
     pieces.append(np.repeat(pieces[-1][-1:], TICK_RATE, 0))
     joints = np.concatenate(pieces)
     sway = drift(rng, (len(joints), 1, 3), 30) * _FLOOR_PLAN * rng.uniform(0.002, 0.014)
-    return Stream(joints + sway * joints[..., 1:2], tuple(spans))
+    return Stream(joints + sway * joints[..., 1:2], tuple(spans), tuple(weak_labels))
 
 
 def seated(clip: Clip, seat: Floats) -> Clip:
@@ -87,14 +89,15 @@ class Splicer:
         hurried: bool = False,
     ):
         self.catalogue, self.rng, self._everyday, self._hurried = catalogue, rng, everyday, hurried
-        # Each action has one shelf of recorded clips and one of authored clips.
-        self._shelves: dict[str | None, dict[bool, list[Clip]]] = defaultdict(lambda: defaultdict(list))
+        # Each action has a list of recorded clips and one of authored clips.
+        self._by_action: dict[str | None, dict[bool, list[Clip]]] = defaultdict(lambda: defaultdict(list))
         for clip in clips:
             for version in (clip, clip.mirrored(catalogue)):
-                self._shelves[version.action][bool(version.source)].append(version)
-        self._actions = list(self._shelves)
+                self._by_action[version.action][bool(version.source)].append(version)
+        self._actions = list(self._by_action)
         idle_share = idling * len(catalogue.names)
-        shares = np.array([catalogue.shares.get(name, 1) if name else idle_share for name in self._actions])
+        shares = np.array([catalogue[name].share if name else idle_share for name in self._actions])
+        self._rising = next((name for name in self._actions if catalogue[name].postures[0] == "sitting"), None)
         self._shares = shares / shares.sum()
 
     def stream(self, seconds: float) -> Stream:
@@ -102,32 +105,32 @@ class Splicer:
         hands = self._resting_arms() if self._everyday and rng.random() < 0.45 else None
         clips: list[Clip] = []
         rests: list[float] = []
-        seat = self._draw("stand_up").joints[0] if self._everyday and rng.random() < 0.2 else None
+        seat = self._draw(self._rising).joints[0] if self._everyday and rng.random() < 0.2 else None
         while sum(rests) + sum(clip.duration for clip in clips) < seconds:
             clip = self._next(seat is not None)
-            varied = self._vary(clip, hands if clip.arms_only else None)
-            clips.append(seated(varied, seat) if seat is not None and clip.arms_only else varied)
+            clip = varied(self._perhaps_prolonged(clip), rng, hands if clip.arms_only else None)
+            clips.append(seated(clip, seat) if seat is not None and clip.arms_only else clip)
             rest = rng.exponential(0.25 if self._hurried else 0.9) * (rng.random() < (0.4 if self._hurried else 0.8))
-            previous = clips[-2].action if len(clips) > 1 else ""
-            # Without a pause these would be another action: a squat, a throw, one long bout.
-            needs_pause = previous in ("sit_down", "bend") or previous == clip.action in self.catalogue.cyclic
+            previous, traits = self.catalogue[clips[-2].action if len(clips) > 1 else None], self.catalogue[clip.action]
+            needs_pause = previous.wait or (previous == traits and traits.cyclic)  # or it would be one long bout
             rests.append(rest + (1.2 if needs_pause and self._everyday else 0))
-            if self._everyday and clip.action in ("sit_down", "stand_up"):
-                seat = varied.joints[-1] if clip.action == "sit_down" else None
+            if self._everyday and any(traits.postures):
+                seat = clip.joints[-1] if traits.postures[1] == "sitting" else None
         stream = join(clips, rests, rng, cuts=0.1, hurried=self._hurried)
-        return replace(stream, joints=self._other_body(stream.joints))
+        joints = fidgeting(stream.joints, rng) if self._everyday else stream.joints
+        return replace(stream, joints=other_body(joints, rng))
 
     def _draw(self, action: str | None) -> Clip:
-        shelves = self._shelves[action]
-        shelf = shelves[self.rng.random() < 0.55] if len(shelves) == 2 else next(iter(shelves.values()))
-        return shelf[self.rng.integers(len(shelf))]
+        pools = self._by_action[action]
+        pool = pools[self.rng.random() < 0.55] if len(pools) == 2 else next(iter(pools.values()))
+        return pool[self.rng.integers(len(pool))]
 
     def _next(self, sitting: bool) -> Clip:
         if sitting and self.rng.random() < 0.25:
-            return self._draw("stand_up")
+            return self._draw(self._rising)
         while True:
             clip = self._draw(self._actions[self.rng.choice(len(self._actions), p=self._shares)])
-            if not self._everyday or (clip.arms_only if sitting else clip.action != "stand_up"):
+            if not self._everyday or (clip.arms_only if sitting else clip.action != self._rising):
                 return clip
 
     def _resting_arms(self) -> Floats:
@@ -136,56 +139,72 @@ class Splicer:
         rig.start(right=hand, left=hand if rig.chance(0.6) else resting_hand(rig))
         return np.asarray(rig.clip(arms_only=True).joints[0])
 
-    def _vary(self, clip: Clip, resting: Floats | None) -> Clip:
-        """Another performance of the same action: other timing, other aim, other place to start from."""
+    def _perhaps_prolonged(self, clip: Clip) -> Clip:
+        bout = clip.source and self.catalogue[clip.action].cyclic and not self.catalogue[clip.action].travels
+        return prolonged(clip, int(self.rng.integers(1, 4))) if bout and self.rng.random() < 0.3 else clip
+
+
+class ClipSampler:
+    """Draws clips that do not splice, such as whole recordings and scenes on the floor, one to a stream."""
+
+    def __init__(
+        self,
+        clips: Sequence[Clip],
+        catalogue: Catalogue,
+        rng: np.random.Generator,
+        shares: Mapping[str, float] | None = None,
+        lead_ins: Sequence[Clip] = (),
+    ) -> None:
+        """`shares` are the data sets' shares of the draws. One of `lead_ins` may come before a clip."""
+        self.catalogue, self.rng, self._clips, self._lead_ins = catalogue, rng, clips, lead_ins
+        weights = np.array([np.clip(clip.duration / _LONGEST_CROP, 1, 8) ** 0.7 for clip in clips])
+        sources = np.array([clip.source for clip in clips])
+        for source, share in (shares or {}).items():
+            weights[sources == source] *= share / max(weights[sources == source].sum(), 1)
+        self._cumulative = np.cumsum(weights) / weights.sum()
+
+    def stream(self) -> Stream:
         rng = self.rng
-        if clip.source and clip.action in self.catalogue.cyclic and clip.action != "walk" and rng.random() < 0.3:
-            clip = _prolonged(clip, int(rng.integers(1, 4)))
-        stretch = np.exp(rng.normal(0.04, 0.17 if clip.source else 0.06))
-        phase = np.linspace(0, 1, max(round(len(clip.joints) * stretch), 2))
-        warp = sum(rng.normal(0, 0.035) / order * np.sin(order * np.pi * phase) for order in (1, 2, 3))
-        source = np.maximum.accumulate(phase + warp * min(1, 2.5 / clip.duration)) * (len(clip.joints) - 1)
-        joints = sample(clip.joints, source)
+        clip = self._cropped(self._clips[int(np.searchsorted(self._cumulative, rng.random()))])
+        clip = varied(clip.mirrored(self.catalogue) if rng.random() < 0.5 else clip, rng)
+        silent = clip.weak_labels and not clip.spans and not any(any(label[2:]) for label in clip.weak_labels)
+        if silent and clip.visible is None and rng.random() < 0.25:  # what is no action is none backwards either
+            clip = replace(clip, joints=clip.joints[::-1])
+        if self._lead_ins and clip.joints[0, SHOULDERS, 1].min() > 1.3 and rng.random() < 0.35:
+            lead_in = self._lead_ins[int(rng.integers(len(self._lead_ins)))]
+            lead_in = lead_in.cut(0, rng.uniform(0.4, 1) * min(lead_in.duration, 5))
+            facing = replace(clip, joints=clip.joints @ rotation(Y, -heading(lead_in.joints[-1])))
+            stream = join([lead_in, facing], [0, 0], rng, cuts=1, hurried=True)
+        else:
+            after = (
+                rng.uniform(0.5, 1.2) if clip.visible is None else 0.1
+            )  # a video may end as soon as its action shows
+            stream = held(clip, rng.uniform(0, 0.9) * (rng.random() < 0.6), after)
+        joints = fidgeting(stream.joints, rng) if stream.visible is None else stream.joints
+        return replace(stream, joints=other_body(joints, rng))
 
-        def retimed(time: float) -> float:
-            inside = float(np.interp(time * RATE, source, np.arange(len(source)))) / RATE
-            return inside + max(time - clip.duration, 0)
-
-        for shoulder in SHOULDERS:
-            arm = [shoulder + 2, shoulder + 4]
-            offsets = joints[:, arm] - joints[:, [shoulder]]
-            active = smoothstep(np.linalg.norm(offsets[:, 1:] - offsets[:1, 1:], axis=2, keepdims=True) / 0.5)
-            aim = rotation(X, rng.normal(0, 9)) @ rotation(Y, rng.normal(0, 7)) @ rotation(Z, rng.normal(0, 6))
-            usual = (offsets * active).sum(0) / (active.sum() + 1e-3)
-            varied = (usual + (offsets - usual) * rng.uniform(0.75, 1.2)) @ aim + rng.normal(0, 0.02, (2, 3))
-            moved = offsets + (varied - offsets) * active
-            if resting is not None:
-                moved += (resting[arm] - resting[shoulder] - offsets[0]) * (1 - active)
-            joints[:, arm] = joints[:, [shoulder]] + moved
-        spans = tuple(Span(span.action, *map(retimed, span[1:])) for span in clip.spans)
-        return replace(clip, joints=joints @ rotation(Y, rng.normal(0, 7)), spans=spans)
-
-    def _other_body(self, joints: Floats) -> Floats:
-        def factor(spread: float) -> float:
-            return float(np.exp(self.rng.normal(0, spread)))
-
-        pelvis, neck = joints[:, HIPS].mean(1, keepdims=True), joints[:, SHOULDERS].mean(1, keepdims=True)
-        body = np.empty((len(joints), JOINT_COUNT, 3), np.float32)
-        new_neck = pelvis + (neck - pelvis) * factor(0.08)
-        body[:, HIPS] = pelvis + (joints[:, HIPS] - pelvis) * factor(0.13)
-        body[:, SHOULDERS] = new_neck + (joints[:, SHOULDERS] - neck) * factor(0.1)
-        body[:, :1] = new_neck + (joints[:, :1] - neck) * factor(0.15)
-        factors = np.repeat([factor(0.08) for _ in range(len(LIMBS) // 2)], 2)
-        for (parent, child), scale in zip(LIMBS, factors, strict=True):
-            body[:, child] = body[:, parent] + (joints[:, child] - joints[:, parent]) * scale
-        return body
+    def _cropped(self, clip: Clip) -> Clip:
+        """A clip stays whole if a cut might lose an action whose time is not known."""
+        if clip.duration <= _LONGEST_CROP or not clip.source or any(label.right for label in clip.weak_labels):
+            return clip
+        start = max(self.rng.uniform(-2, clip.duration - _LONGEST_CROP + 2), 0)
+        end = start + _LONGEST_CROP
+        for span in clip.spans:  # cut between events
+            start = span.start - 0.5 if span.start - 0.5 < start < span.end + 0.5 else start
+            end = span.end + 0.7 if span.start - 0.3 < end < span.end + 0.7 else end
+        return clip.cut(start, end)
 
 
-def _prolonged(clip: Clip, repeats: int) -> Clip:
-    """A longer bout: its middle is played backwards and forwards again."""
-    span = clip.spans[0]
-    first, last = (round((span.start + share * (span.end - span.start)) * RATE) for share in (0.3, 0.7))
-    there_and_back = [*range(last, first, -1), *range(first, last)] * repeats
-    frames = [*range(last), *there_and_back, *range(last, len(clip.joints))]
-    longer = span._replace(end=span.end + len(there_and_back) / RATE)
-    return replace(clip, joints=clip.joints[frames], spans=(longer,))
+def held(clip: Clip, before: float, after: float) -> Stream:
+    """A clip whose first and last poses stay for so many seconds."""
+    frames = np.arange(-before * RATE, len(clip.joints) + after * RATE, RATE / TICK_RATE)
+    nearest = np.clip(frames.round().astype(int), 0, len(clip.joints) - 1)
+    # What happens at a clip's very end is named after it.
+    labels = [each._replace(end=each.end + after * (each.end > clip.duration - 0.15)) for each in clip.weak_labels]
+    return Stream(
+        sample(clip.joints, frames),
+        tuple(span.moved(before) for span in clip.spans),
+        tuple(label.moved(before) for label in labels),
+        clip.posture,
+        None if clip.visible is None else clip.visible[nearest],
+    )

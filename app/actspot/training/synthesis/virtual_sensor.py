@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.intrinsics import Intrinsics
-from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, HIPS, KNEES
+from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, HIPS, KNEES, SHOULDERS
 from actspot.features.body_grid import BodyGrid
 from actspot.recognition.detector import KeypointSequence
 from actspot.recognition.neural.networks import EdmmRunner
@@ -45,7 +45,9 @@ class Performance:
 
 
 @dataclass(frozen=True)
-class DepthSequence:
+class DepthSample:
+    """The EDMM network's input at one tick, and the true joints."""
+
     maps: NDArray[np.uint8]
     centre: Floats
     joints: Floats  # from the centre
@@ -88,10 +90,13 @@ def figure_performance(stream: Stream, rng: np.random.Generator) -> Performance:
     """A simulated body of random build, size and direction."""
     limbs, trunk, head = np.exp(rng.normal((0.08, 0.05, 0), (0.14, 0.13, 0.08)))
     skirt = rng.uniform(0.4, 1.3) if rng.random() < 0.12 else 0.0
+    size = np.float32(rng.uniform(0.55, 0.88) if rng.random() < 0.22 else rng.uniform(0.88, 1.12))
+    head /= min(float(size), 1) ** 0.6  # a child's head is nearly full-grown
     figure = Figure(BodyShape(limbs, trunk, head, rng.uniform(0, 0.07), skirt))
     turn = rng.normal(0, 18) if rng.random() < 0.75 else rng.uniform(-100, 100)
+    if stream.joints[:, SHOULDERS, 1].min() < 0.5:  # on the floor, people face any way
+        turn = rng.uniform(-180, 180)
     joints = (stream.joints - stream.joints[:, HIPS].mean((0, 1)) * (1, 0, 1)).astype(np.float32) @ rotation(Y, turn)
-    size = np.float32(rng.uniform(0.62, 0.9) if rng.random() < 0.1 else rng.uniform(0.88, 1.12))
     spheres = figure.spheres(joints)
     spheres += rng.normal(0, rng.uniform(0.002, 0.009), spheres.shape[1:]).astype(np.float32)  # creases in clothes
     return Performance(joints * size, spheres * size, stream.spans)
@@ -106,8 +111,8 @@ def random_camera(rng: np.random.Generator, *, whole_body: bool = False) -> Virt
     return VirtualCamera.placed(intrinsics, distance, height, pitch, rng.normal(0, 2))
 
 
-def film(performance: Performance, rng: np.random.Generator, *, whole_body: bool = False) -> Iterator[DepthSequence]:
-    """One shot a tick of the person, with whatever furniture a silhouette might be left joined to."""
+def film(performance: Performance, rng: np.random.Generator, *, whole_body: bool = False) -> Iterator[DepthSample]:
+    """One sample a tick of the person, with whatever furniture a silhouette might be left joined to."""
     camera = random_camera(rng, whole_body=whole_body)
     intrinsics = camera.intrinsics
     joined = draw_cuboids(camera, _joined_furniture(performance.joints, rng))
@@ -130,7 +135,7 @@ def film(performance: Performance, rng: np.random.Generator, *, whole_body: bool
         maps = grid.push(gather(points, solid & (distances <= hiding)))
         centre = np.nan_to_num(grid.centre)
         joints = performance.joints[tick] - camera.position - centre
-        yield DepthSequence(maps, centre, joints, visible[tick] & (np.abs(joints).max(1) < 1.25))
+        yield DepthSample(maps, centre, joints, visible[tick] & (np.abs(joints).max(1) < 1.25))
 
 
 def unaltered(recording: DepthClip, frames: NDArray[np.int64], level: Floats) -> Performance:
@@ -139,19 +144,19 @@ def unaltered(recording: DepthClip, frames: NDArray[np.int64], level: Floats) ->
     return Performance(recording.clip.joints[frames] @ level, spheres, ())
 
 
-def as_measured(performance: Performance) -> Iterator[DepthSequence]:
-    """One shot a tick of a recorded surface's own points, with no camera between."""
+def as_measured(performance: Performance) -> Iterator[DepthSample]:
+    """One sample a tick of a recorded surface's own points, with no camera between."""
     grid = BodyGrid()
     for joints, spheres in zip(performance.joints, performance.spheres, strict=True):
         spheres[:, 3] **= 2  # points are a radius apart
         maps = grid.push(spheres)
         centre = np.nan_to_num(grid.centre)
-        yield DepthSequence(maps, centre, joints - centre, np.ones(len(joints), np.bool_))
+        yield DepthSample(maps, centre, joints - centre, np.ones(len(joints), np.bool_))
 
 
-def keypoints(read: EdmmRunner, shots: Iterable[DepthSequence]) -> KeypointSequence:
-    """What a trained EDMM network makes of these shots."""
-    readings = [(shot.centre, read(shot.maps)) for shot in shots]
+def keypoints(read: EdmmRunner, samples: Iterable[DepthSample]) -> KeypointSequence:
+    """What a trained EDMM network makes of these samples."""
+    readings = [(each.centre, read(each.maps)) for each in samples]
     return KeypointSequence(
         np.array([centre + reading.joints for centre, reading in readings]),
         np.array([reading.visible for _, reading in readings]),
@@ -173,7 +178,7 @@ def as_seen(
     return replace(recording.clip, joints=joints, spans=performance.spans)
 
 
-def things(rng: np.random.Generator, bystander: Floats) -> Iterator[NDArray[np.uint8]]:
+def clutter_maps(rng: np.random.Generator, bystander: Floats) -> Iterator[NDArray[np.uint8]]:
     """The maps of whatever else the tracker would take for a candidate in a room.
 
     The spheres of the `bystander` cast a shadow in the shape of a person, which is not one either.

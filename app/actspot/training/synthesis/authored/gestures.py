@@ -46,10 +46,10 @@ def _bout(rig: SkeletonRig, slowest: float, fastest: float, longest: float = 4.5
 
 def swipe(rig: SkeletonRig, action: str) -> None:
     """One or more strokes. The way to the start, and the way back between strokes, are slower or lower."""
-    height, reach = rig.between(-0.12, 0.22), rig.between(0.22, 0.45)
-    outer, inner = rig.between(0.12, 0.42), -rig.between(0.25, 0.45)
-    ends = [(outer, height, reach * 0.8), (inner, height, reach)][:: 1 if action == "swipe_left" else -1]
-    stroke = rig.between(0.28, 0.65)
+    height, reach = rig.between(-0.25, 0.22), rig.between(0.22, 0.45)
+    outer, inner = rig.between(0.12, 0.52), -rig.between(0.22, 0.45)
+    ends = [(outer, height, reach * (1 - outer)), (inner, height, reach)][:: 1 if action == "swipe_left" else -1]
+    stroke = rig.between(0.25, 0.8)
     repeats = rig.rng.choice([1, 1, 2, 3])
     for repeat in range(repeats):
         origin = rig.near(ends[0], 0.03)
@@ -62,13 +62,54 @@ def swipe(rig: SkeletonRig, action: str) -> None:
             rig.move(stroke, bow=(0, rig.between(-0.03, 0.09), 0.1), right=target, twist=-target[0] * 25)
 
 
+def swipe_vertically(rig: SkeletonRig, action: str) -> None:
+    """The stroke is brisk and in front of the body. The way to its start, or back from its end, is slower."""
+    across, stroke = rig.between(-0.12, 0.12), rig.between(0.25, 0.5)
+    top = np.array([across, rig.between(0.15, 0.48), rig.between(0.2, 0.35)])
+    low = np.array(HANGING if rig.chance(0.6) else (across, -rig.between(0.25, 0.42), 0.32))
+    forward, aside = (0, 0, rig.between(0.12, 0.3)), (rig.between(0, 0.25), 0, rig.between(0, 0.15))
+    for _ in range(rig.rng.choice([1, 1, 2])):
+        if action == "swipe_up":
+            rig.move(rig.between(0.5, 0.8), right=low)
+            rig.hold(0.1, 0.4)
+        else:
+            rig.move(stroke * rig.between(1.3, 2.2), bow=aside, right=top)
+            rig.hold(0, 0.35)
+        start = rig.time - 0.1
+        rig.move(stroke, bow=forward, right=rig.near(top if action == "swipe_up" else low, 0.02))
+        end = rig.time + 0.15
+        if action == "swipe_up":  # until the hand starts down again, it might be a raised hand
+            rig.hold(0, 0.35)
+            rig.label(action, start, end, rig.time + 0.25)
+            rig.move(stroke * rig.between(1.4, 2.4), right=low)
+        else:
+            rig.label(action, start, end, end - 0.1)
+        rig.hold(0.2, 0.7)
+    _lower(rig)
+
+
+def raise_hand(rig: SkeletonRig, action: str) -> None:
+    """One hand goes above the head, and stays there."""
+    top = np.array([rig.between(-0.05, 0.26), rig.between(0.3, 0.56), rig.between(0, 0.2)])
+    if rig.chance(0.25):  # the forearm alone, beside the head
+        top = np.array([rig.between(0.08, 0.28), rig.between(0.17, 0.3), rig.between(0.05, 0.2)])
+    start = rig.time
+    bow = (rig.between(0, 0.3), 0, rig.between(0.05, 0.3))
+    rig.move(rig.between(0.35, 1), bow=bow, right=top, tilt=-rig.between(0, 6), elbows=rig.between(0.2, 1))
+    ready = rig.time + 0.55
+    for _ in range(rig.rng.integers(1, 4)):
+        rig.move(rig.between(0.9, 1.3), bow=(0, 0, 0), right=rig.near(top, 0.015))
+    rig.label(action, start, rig.time, ready)
+    rig.move(rig.between(0.35, 0.9), bow=bow, right=HANGING, tilt=0)
+
+
 def wave(rig: SkeletonRig, action: str) -> None:
     both = action == "two_hand_wave"
     if both and rig.chance(0.55):
         _wave_whole_arms(rig, action)
         return
-    centre = np.array([rig.between(0, 0.25), rig.between(-0.02, 0.45), rig.between(0.1, 0.28)])
-    width = rig.between(0.03, 0.13 + 0.25 * centre[1])
+    centre = np.array([rig.between(0, 0.25), rig.between(-0.05, 0.5), rig.between(0.1, 0.28)])
+    width = rig.log_between(0.025, 0.15 + 0.25 * centre[1])
     with rig.doing(action):
         rig.move(rig.between(0.3, 0.55), right=centre, left=centre if both else rig.now("left"))
         phase, angle = _bout(rig, 1.2, 3.2 - 6 * width)
@@ -104,7 +145,20 @@ def clap(rig: SkeletonRig, action: str) -> None:
     _lower(rig)
 
 
+def _circle_whole_arm(rig: SkeletonRig, action: str) -> None:
+    """From the hanging hand and back to it."""
+    phase = rig.phase(rig.between(0.9, 1.9))
+    angle = np.pi + np.pi * (phase + smoothstep(phase)) * (1 if action == "circle_clockwise" else -1)
+    wide, high, risen = rig.between(0.22, 0.45), rig.between(0.1, 0.5), (1 + np.cos(angle)) / 2
+    hand = np.hstack([np.sin(angle) * wide, risen * (high - HANGING[1]), np.sqrt(risen) * rig.between(0.1, 0.3)])
+    with rig.doing(action):
+        rig.play(phase, right=hand + rig.now("right") - risen * (rig.between(0, 0.15), 0, 0))
+
+
 def circle(rig: SkeletonRig, action: str) -> None:
+    if rig.chance(0.3):
+        _circle_whole_arm(rig, action)
+        return
     radius = rig.between(0.14, 0.33)
     centre = np.array([rig.between(-0.15, 0.12), rig.between(-0.05, 0.15), rig.between(0.25, 0.42)])
     phase = rig.phase(rig.between(0.9, 1.8))
@@ -149,6 +203,9 @@ def box(rig: SkeletonRig, action: str) -> None:
 GESTURES = {
     "swipe_left": swipe,
     "swipe_right": swipe,
+    "swipe_up": swipe_vertically,
+    "swipe_down": swipe_vertically,
+    "raise_hand": raise_hand,
     "wave": wave,
     "two_hand_wave": wave,
     "clap": clap,

@@ -27,9 +27,9 @@ def _on_body(rig: SkeletonRig) -> Floats:
     return rig.near(_ON_THE_BODY[rig.rng.integers(len(_ON_THE_BODY))], 0.03)
 
 
-def _rub(rig: SkeletonRig, hands: tuple[str, ...], size: float) -> None:
+def _rub(rig: SkeletonRig, hands: tuple[str, ...], size: float, longest: float = 1.8) -> None:
     """A small stroke or loop, repeated."""
-    seconds = rig.between(0.3, 1.8)
+    seconds = rig.between(0.3, longest)
     phase = rig.phase(seconds)
     angle = 2 * np.pi * rig.between(1, 3.5) * seconds * phase
     along, across = (rig.near((0, 0, 0), np.array([0.6, 1, 0.6]) * size * share) for share in (1, 0.6))
@@ -66,14 +66,24 @@ def talk(rig: SkeletonRig) -> None:
 
 
 def reach(rig: SkeletonRig) -> None:
-    """Pointing, stretching, fetching, holding a hand up."""
+    """Pointing, stretching, fetching."""
     for _ in range(rig.rng.integers(1, 3)):
         direction = rig.near((0.3, 0, 0.5), (0.5, 0.7, 0.4))
         target = direction / np.linalg.norm(direction) * rig.between(0.3, 0.55)
         both = rig.chance(0.25) and target[2] < 0.35
+        target[1] = target[1] if both else min(target[1], 0.15)  # one hand any higher is raise_hand
         trunk = {name: rig.rng.normal(0, 6) for name in ("lean", "tilt", "twist")}
         rig.move(rig.between(0.6, 1.6), right=target, left=target if both else rig.now("left"), **trunk)
         rig.hold(0.6, 2.5)
+    _settle(rig)
+
+
+def fetch(rig: SkeletonRig) -> None:
+    """Taking something from a high shelf: slower than a swipe, and briefer than a raised hand."""
+    shelf = rig.near((0.05, 0.36, 0.38), (0.12, 0.08, 0.06))
+    rig.move(rig.between(0.8, 1.4), right=shelf, twist=rig.between(0, 20), lean=rig.between(0, 10))
+    rig.hold(0, 0.3)
+    rig.move(rig.between(0.8, 1.3), right=_in_front(rig) if rig.chance(0.5) else HANGING, twist=0, lean=0)
     _settle(rig)
 
 
@@ -135,27 +145,112 @@ def pose_and_turn(rig: SkeletonRig) -> None:
     turn_to(rig, 0)
 
 
-def fall(rig: SkeletonRig) -> None:
-    """Ending up on the floor, quickly or slowly, and getting up again."""
-    angle, seconds = rig.between(0, 2 * np.pi), rig.between(0.6, 2.2)
-    ahead, aside = np.cos(angle), np.sin(angle)
+def sign(rig: SkeletonRig) -> None:
+    """Quick, compact strokes between the waist and the forehead that run into each other, as in sign language."""
 
-    def flail() -> dict[str, Floats]:
-        return {side: rig.near((0.15, -0.15, 0.25), 0.18) for side in ("right", "left")}
+    def place() -> Floats:
+        return _on_body(rig) if rig.chance(0.35) else rig.near((-0.04, -0.08, 0.27), (0.11, 0.13, 0.06))
 
-    def sink(seconds: float, share: float) -> None:
-        pelvis = np.array([-aside * 0.7 * share**2, -0.75 * share, ahead * 0.7 * share**2])
-        rig.move(seconds, pelvis=pelvis, lean=85 * ahead * share, tilt=85 * aside * share, **flail())
-
-    sink(seconds, rig.between(0.85, 1))
-    for _ in range(rig.rng.integers(1, 4)):
-        rig.hold(0.3, 1.5)
-        sink(rig.between(0.5, 1.2), rig.between(0.85, 1))
-    sink(rig.between(1, 2), 0.6)
-    rig.hold(0.2, 1)
-    sink(rig.between(1, 2), 0)
+    for _ in range(rig.rng.integers(3, 10)):
+        right, kind = place(), rig.rng.integers(4)
+        left = (right, right - rig.near((0, 0.07, 0), 0.03), rig.now("left"), resting_hand(rig))[kind]
+        trunk = {name: rig.rng.normal(0, 3) for name in ("lean", "tilt", "twist")}
+        rig.move(rig.between(0.2, 0.55), right=right, left=left, elbows=rig.between(0, 0.8), **trunk)
+        hands = ("right", "left") if kind == 0 else ("right",)
+        if rig.chance(0.5):
+            stroke = rig.near(0, 0.09)
+            rig.move(rig.between(0.15, 0.5), bow=rig.near(0, 0.04), **dict.fromkeys(hands, right + stroke))
+        elif rig.chance(0.7):
+            _rub(rig, hands, 0.04, longest=0.8)
+        rig.hold(0, 0.35)
     _settle(rig)
 
 
-IDLE_ARMS = (touch, touch, talk, talk, talk, reach, flourish, shift, shift)
-IDLE_BODY = (shuffle, shuffle, shuffle, pose_and_turn, fall)
+def scribble(rig: SkeletonRig) -> None:
+    """A figure in the air that is no X, circle or triangle: a square, a zigzag, a letter."""
+    figures = (
+        [(-1, 1), (1, 1), (1, -1), (-1, -1), (-1, 1)],
+        [(-1, -1), (-0.5, 1), (0, -0.5), (0.5, 1), (1, -1)],
+        [(-1, 0), (-0.4, -0.8), (1, 1)],
+        [(-0.7, 1), (-0.7, -1), (0.8, 1), (-0.7, 0), (0.8, -1)],
+        [(-1, -1), (0, 1), (1, -1), (-0.6, 0), (0.6, 0)],
+        [(-1, 1), (1, 1), (-1, -1), (1, -1)],
+    )
+    size = np.array([rig.between(0.1, 0.27) * rig.rng.choice([-1, 1]), rig.between(0.12, 0.27), 0])
+    corners = np.insert(np.array(figures[rig.rng.integers(len(figures))], float), 2, 0, axis=1)
+    path, stroke = corners * size + rig.near((-0.04, 0.08, 0.36), 0.06), rig.log_between(0.3, 0.8)
+    rig.move(rig.between(0.4, 0.8), right=path[0])
+    for corner in path[1:]:
+        rig.move(stroke * rig.between(0.8, 1.2), bow=(0, 0, 0), right=rig.near(corner, 0.02))
+    _settle(rig)
+
+
+def _arm_pose(rig: SkeletonRig) -> Floats:
+    if rig.chance(0.3):
+        return rig.near(_ON_THE_BODY[rig.rng.integers(5)], 0.03)
+    direction = rig.near((0.4, 0, 0.3), (0.5, 0.6, 0.5))
+    return np.asarray(direction / np.linalg.norm(direction) * rig.between(0.3, 0.55), np.float32)
+
+
+def mime(rig: SkeletonRig) -> None:
+    """Both hands go to one or two poses, stay a moment and drop, a few times over."""
+    poses = [_arm_pose(rig) for _ in range(rig.rng.choice([1, 1, 2]))]
+    others = [pose if rig.chance(0.75) else _in_front(rig) for pose in poses]
+    seconds, elbows = rig.between(0.4, 0.9), rig.between(0, 1)
+    for _ in range(rig.rng.integers(1, 3)):
+        for right, left in zip(poses, others, strict=True):
+            rig.move(seconds, right=right, left=left, elbows=elbows)
+            rig.hold(0.1, 1)
+        _settle(rig)
+        rig.hold(0, 0.6)
+
+
+def roll_arms(rig: SkeletonRig) -> None:
+    """Both arms turn in circles beside or before the body, as in warming up, rowing or winding."""
+    centre, radius = rig.near((0.1, -0.12, 0.22), (0.1, 0.1, 0.08)), rig.between(0.08, 0.36)
+    across = rig.near((0, 0, 1), (0.35, 0, 0.1)) * rig.rng.choice([-1, 1])
+    seconds = rig.between(1, 3.5)
+    phase, lag = rig.phase(seconds), np.pi * rig.chance(0.35)
+    angle = 2 * np.pi * seconds * phase * rig.between(0.6, 2.4 - 3 * radius)
+    right, left = (centre + radius * (np.sin(a) * across - np.cos(a) * (0, 1, 0)) for a in (angle, angle + lag))
+    rig.move(rig.between(0.3, 0.7), right=right[0], left=left[0])
+    rig.play(phase, right=right, left=left)
+    _settle(rig)
+
+
+def exercise(rig: SkeletonRig) -> None:
+    """Warming up: knee lifts, twists, side bends and heel raises."""
+    seconds, hands, kind = rig.between(0.35, 1), _arm_pose(rig), rig.rng.integers(3)
+    stance = rig.now("right_foot")
+    rig.move(0.6, right=hands, left=hands)
+    for _ in range(rig.rng.integers(1, 4)):
+        if kind == 0:
+            knee = rig.near((0, 0.38, 0.1), (0.05, 0.08, 0.07))
+            rig.move(seconds, right_foot=knee, lean=rig.between(0, 30), twist=rig.rng.normal(0, 25))
+        elif kind == 1:
+            rig.move(seconds, tilt=rig.rng.normal(0, 20), twist=rig.rng.normal(0, 30))
+        else:
+            rig.move(seconds, pelvis=(0, -rig.between(0, 0.1), 0), lean=rig.between(0, 20))
+        rig.move(seconds, right_foot=stance, pelvis=(0, 0, 0), lean=0, tilt=0, twist=0)
+    _settle(rig)
+
+
+IDLE_ARMS = (
+    touch,
+    touch,
+    talk,
+    talk,
+    sign,
+    sign,
+    sign,
+    reach,
+    flourish,
+    shift,
+    shift,
+    mime,
+    mime,
+    roll_arms,
+    scribble,
+    fetch,
+)
+IDLE_BODY = (shuffle, shuffle, shuffle, pose_and_turn, exercise)

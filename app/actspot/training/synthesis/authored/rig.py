@@ -35,7 +35,24 @@ _TO_PALM = 1.075  # hands are placed as for an arm that reaches 0.55 m
 _HIP_HEIGHT = skeleton.ANKLE_HEIGHT + skeleton.THIGH + skeleton.SHIN - 0.005
 
 
-class SkeletonRig:
+class RandomRig:
+    """What every rig shares: the random choices that make each performance different."""
+
+    rng: np.random.Generator
+
+    def between(self, low: float, high: float) -> float:
+        return float(self.rng.uniform(low, high))
+
+    def log_between(self, low: float, high: float) -> float:
+        return float(low * (high / low) ** self.rng.random())
+
+    def chance(self, probability: float) -> bool:
+        return bool(self.rng.random() < probability)
+
+
+class SkeletonRig(RandomRig):
+    """An upright skeleton, animated by the positions of its hands, feet and trunk."""
+
     def __init__(self, rng: np.random.Generator) -> None:
         self.rng = rng
         self._frames = [np.zeros((2, 26), np.float32)]
@@ -47,12 +64,6 @@ class SkeletonRig:
     @property
     def time(self) -> float:
         return sum(map(len, self._frames)) / RATE
-
-    def between(self, low: float, high: float) -> float:
-        return float(self.rng.uniform(low, high))
-
-    def chance(self, probability: float) -> bool:
-        return bool(self.rng.random() < probability)
 
     def near(self, place: ArrayLike, spread: ArrayLike) -> Floats:
         return np.asarray(self.rng.normal(place, spread, 3), np.float32)  # type: ignore[arg-type]
@@ -143,18 +154,18 @@ def _pose(controls: dict[str, Floats]) -> Floats:
         # An elbow hangs behind a low hand, and comes forwards under a raised one.
         ahead = np.clip(2 * hand[:, 1:2] + 0.2, -0.45, 0.45) * np.array([0, 0, 1])
         pole = controls["elbows"] * np.array([1, 0.3, 0]) + np.array([0.1, -0.8, 0]) + ahead
-        arm = _reach(turned(trunk, hand * out), turned(trunk, pole * out), skeleton.UPPER_ARM, skeleton.FOREARM)
+        arm = _two_bone_ik(turned(trunk, hand * out), turned(trunk, pole * out), skeleton.UPPER_ARM, skeleton.FOREARM)
         hip = pelvis + turned(hips, out * (skeleton.HIP_WIDTH / 2, 0, 0))
         foot = controls[f"{side}_foot"]
         ankle = (foot + np.array([skeleton.HIP_WIDTH / 2, skeleton.ANKLE_HEIGHT, 0])) * out
         knee_pole = (np.array([0.05, 0.5, 1]) + np.clip(foot[:, :1], -0.1, 0.2) * np.array([3, 0, 0])) * out
-        leg = _reach(ankle - hip, knee_pole, skeleton.THIGH, skeleton.SHIN)
+        leg = _two_bone_ik(ankle - hip, knee_pole, skeleton.THIGH, skeleton.SHIN)
         chain = [shoulder, shoulder + arm[0], shoulder + arm[1], hip, hip + leg[0], hip + leg[1]]
         joints[:, 1 + index :: 2] = np.stack(chain, 1)
     return np.asarray(joints @ rotation(Y, -heading) + controls["place"][:, None], np.float32)
 
 
-def _reach(target: Floats, pole: Floats, upper: float, lower: float) -> tuple[Floats, Floats]:
+def _two_bone_ik(target: Floats, pole: Floats, upper: float, lower: float) -> tuple[Floats, Floats]:
     """A two-bone limb's middle joint and end, from its root, bent towards `pole`."""
     distance = np.linalg.norm(target, axis=1, keepdims=True) + 1e-6
     direction = target / distance

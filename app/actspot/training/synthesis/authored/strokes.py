@@ -20,8 +20,24 @@ def _overarm(rig: SkeletonRig) -> None:
 
 
 def throw(rig: SkeletonRig, action: str) -> None:
+    """Overarm: as in a laboratory, or with a pause to aim, and anything from a flick of the forearm to a heave."""
+    if rig.chance(0.3):
+        with rig.doing(action):
+            _overarm(rig)
+        return
+    vigour, seconds = rig.between(0, 1.3), rig.between(0.18, 0.45)
+    back = rig.near((0.08 + 0.15 * vigour, 0.2, 0.05 - 0.2 * vigour), (0.05, 0.09, 0.06))
+    release = rig.near((0, 0.08, 0.52), (0.08, 0.14, 0.01))
+    after = rig.near((-0.15 * vigour, -0.3, 0.38), 0.07)
+    other = rig.near((0.1, -0.2, 0.3), 0.12) if rig.chance(0.4 * vigour) else rig.now("left")
     with rig.doing(action):
-        _overarm(rig)
+        bow = (rig.between(0, 0.25), 0, rig.between(-0.05, 0.25))
+        rig.move(rig.between(0.4, 1.1), bow=bow, right=back, left=other, twist=-35 * vigour, lean=-6 * vigour)
+        rig.hold(0, 0.6 * rig.chance(0.5))
+        rig.move(seconds, bow=(0, 0.1, 0), right=release, left=HANGING, twist=15 * vigour, lean=10 * vigour)
+        if rig.chance(0.65):
+            rig.move(seconds, bow=_STAND, right=after, twist=30 * vigour, lean=rig.between(5, 25) * vigour)
+        rig.move(rig.between(0.35, 0.8), right=HANGING, twist=0, lean=0)
 
 
 def pick_up_and_throw(rig: SkeletonRig, action: str) -> None:
@@ -55,16 +71,19 @@ def draw(rig: SkeletonRig, action: str) -> None:
     """An X or a triangle, from any corner and either way round."""
     rng = rig.rng
     corners = np.array([(1, 1), (-1, -1), (-1, 1), (1, -1)], float) * (rng.choice([-1, 1]), 1)
+    if rig.chance(0.25):  # the second stroke runs upwards
+        corners = corners[[0, 1, 3, 2]] * (1, rng.choice([1, 1, -1]))
     if action == "draw_triangle":
         corners = np.array([(0, 1.1), (-1, -0.8), (1, -0.8)]) * (rng.choice([-1, 1]), 1)
         corners = corners[(np.arange(4) + rng.choice([0, 0, 0, 1, 2])) % 3]
-    size = np.array([rig.between(0.13, 0.3), rig.between(0.13, 0.26), 0])
-    path = np.c_[corners, np.zeros(4)] * size + rig.near((-0.08, 0.1, 0.36), 0.05)
-    stroke = rig.between(0.25, 0.55)
+    size = np.array([rig.between(0.09, 0.33), rig.between(0.1, 0.3), 0])
+    path = np.c_[corners, np.zeros(4)] * size + rig.near((-0.04, 0.08, 0.36), 0.07)
+    stroke, pause = rig.log_between(0.25, 0.95), 0.3 * rig.chance(0.3)
     with rig.doing(action):
         rig.move(rig.between(0.4, 0.7), right=path[0])
         for corner in path[1:]:
-            rig.move(stroke * rig.between(0.85, 1.15), bow=_STAND, right=rig.near(corner, 0.025))
+            rig.hold(0, pause)
+            rig.move(stroke * rig.between(0.8, 1.2), bow=rig.near(0, 0.02), right=rig.near(corner, 0.03))
         rig.move(rig.between(0.35, 0.6), right=HANGING)
 
 
@@ -143,8 +162,18 @@ def bowling(rig: SkeletonRig, action: str) -> None:
 def lunge(rig: SkeletonRig, action: str) -> None:
     if rig.chance(0.4):
         rig.move(0.5, right=(0, -0.42, 0.04), left=(0, -0.42, 0.04), elbows=1)
+    length, drop, stance = rig.between(0.5, 0.95), rig.between(0.18, 0.45), rig.now("left_foot")
     with rig.doing(action):
-        _stride(rig, rig.between(0.55, 0.9), rig.between(0.22, 0.45), 8)
+        if rig.chance(0.5):
+            _stride(rig, length, drop, 8)
+            return
+        rig.move(rig.between(0.25, 0.45), left_foot=(0, 0.08, length / 2), pelvis=(0, -0.03, 0.12))
+        rig.move(
+            rig.between(0.4, 1), left_foot=(0, 0, length), pelvis=(0, -drop, 0.55 * length), lean=rig.between(0, 25)
+        )
+        rig.hold(0, 1.6)
+        rig.move(rig.between(0.4, 0.8), left_foot=(0, 0.08, length / 2), pelvis=(0, -0.05, 0.15), lean=0)
+        rig.move(rig.between(0.25, 0.4), left_foot=stance, pelvis=_STAND)
 
 
 ARM_STROKES = {

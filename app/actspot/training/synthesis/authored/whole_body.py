@@ -29,6 +29,7 @@ def step_about(rig: SkeletonRig, seconds: float, speed: float, turn: float, *, r
     angle = 2 * np.pi * rate * seconds * phase
     stride = min(speed / rate / 4, 0.5)
     lift = rig.between(0.12, 0.25) + 0.06 * speed if running else rig.between(0.04, 0.14)
+    lift += 0.12 * rig.between(0.4, 1.5) * (speed == 0 and not running)  # marching on the spot
     swing, bent = rig.between(0.03, 0.1) + 0.3 * stride * rig.between(0.2, 1), rig.between(-0.32, -0.15)
     limbs = {}
     for side, other, offset in (("right", "left", 0.0), ("left", "right", np.pi)):
@@ -61,7 +62,7 @@ def travel(rig: SkeletonRig, action: str) -> None:
     if not running and rig.chance(0.35):
         rig.move(0.6, right=resting_hand(rig), left=resting_hand(rig) if rig.chance(0.6) else HANGING)
     turn_to(rig, rig.rng.choice([0, 90, -90, 180, rig.between(-180, 180)]) + rig.between(-25, 25))
-    speed = (0 if rig.chance(0.2) else rig.between(1.6, 4.2)) if running else rig.between(0.35, 1.6)
+    speed = 0 if rig.chance(0.2) else rig.between(1.3, 4.2) if running else rig.between(0.35, 1.6)
     with rig.doing(action):
         seconds = rig.between(1.8, 3.2 if running else 4.5)
         step_about(rig, seconds, speed, rig.rng.normal(0, 25), running=running)
@@ -97,22 +98,23 @@ def squat(rig: SkeletonRig, action: str) -> None:
     stance = (rig.between(0.02, 0.2), 0, 0)
     rig.move(0.7, right=upright, left=upright, right_foot=stance, left_foot=stance, elbows=rig.between(0, 1))
     rig.hold(0, 0.8)
-    drop, lean, seconds = rig.between(0.27, 0.58), rig.between(15, 48), rig.between(0.55, 1.6)
+    drop, lean, seconds = rig.between(0.27, 0.58), rig.between(15, 48), rig.log_between(0.4, 2)
+    longest = 4.5 if held[1] > -0.2 else 0.7  # held for long with the hands low, it would look like sitting
     lowered = held + (np.array([0, lean / 170, 0]) if held[2] > 0.4 else 0)
     for _ in range(rig.rng.integers(1, 4)):
         with rig.doing(action):
             rig.move(seconds, pelvis=(0, -drop, -lean / 170), lean=lean, right=lowered, left=lowered)
-            rig.hold(0, 0.15 if rig.chance(0.6) else 0.7)
+            rig.hold(0, rig.rng.choice([0.15, 0.7, longest], p=[0.5, 0.2, 0.3]))
             rig.move(seconds * rig.between(0.7, 1.1), pelvis=(0, 0, 0), lean=0, right=upright, left=upright)
-        rig.hold(0, 0.8)
+        rig.hold(0, 0.8 * rig.chance(0.6))
     rig.move(0.7, right=HANGING, left=HANGING)
 
 
 def jumping_jack(rig: SkeletonRig, action: str) -> None:
-    seconds, spread = rig.between(0.75, 1.4), rig.between(0.15, 0.38)
+    seconds, spread = rig.log_between(0.42, 1.8), rig.between(0.15, 0.38)
     top, length = np.radians(rig.between(125, 195)), rig.between(0.44, 0.55)
     rig.start(elbows=1, right_foot=(-0.03, 0, 0), left_foot=(-0.03, 0, 0))
-    for _ in range(rig.rng.integers(1, 6)):
+    for _ in range(rig.rng.integers(1, int(2 + 4 / seconds))):
         phase = rig.phase(seconds)
         opened = (1 - np.cos(2 * np.pi * phase)) / 2
         raised = 0.12 + (top - 0.12) * opened
@@ -125,23 +127,56 @@ def jumping_jack(rig: SkeletonRig, action: str) -> None:
     rig.move(0.3, pelvis=(0, 0, 0))
 
 
+def jump(rig: SkeletonRig, action: str) -> None:
+    """From a small hop to a leap, on the spot or forwards. The flight is ballistic."""
+    height = rig.log_between(0.08, 0.5)
+    dip, flight = rig.between(0.04, 0.14) + height * rig.between(0, 0.5), np.sqrt(8 * height / 9.8)
+    lean, swing = dip * rig.between(20, 110), rig.rng.choice([0, 0.3, 1])
+    hanging = rig.now("right")
+    back = hanging + swing * np.array([0.03, 0.1, -0.3])
+    up = hanging + swing * (rig.near((0.1, rig.between(-0.2, 0.5), 0.25), 0.05) - hanging)
+    tuck, travel = rig.between(-0.3, 0.6), rig.between(0, 2.5) * height * rig.chance(0.25)
+    crouch, stance = (0, -dip, -lean / 300), rig.now("right_foot")
+    rig.move(0.15 + dip * rig.between(0.8, 2), right=back, left=back, pelvis=crouch, lean=lean)
+    start = 0.0
+    for _ in range(rig.rng.choice([1, 1, 1, 2, 4])):
+        push = 0.08 + 0.4 * dip
+        phase = rig.phase(2 * push + flight)
+        airborne = (phase * (2 * push + flight) - push) / flight
+        rise = np.maximum(4 * height * airborne * (1 - airborne), 0)
+        bent = np.clip(np.maximum(-airborne, airborne - 1) * flight / push, 0, 1)
+        bent = np.sin(np.pi / 2 * bent)
+        feet, hands = stance + rise * (0, 1 + tuck, -tuck / 2), up + (back - up) * bent
+        place = rig.now("place") + np.clip(airborne, 0, 1) * (0, 0, travel)
+        pelvis = rise * (0, 1, 0) + bent * crouch
+        limbs = {"right": hands, "left": hands, "right_foot": feet, "left_foot": feet}
+        rig.play(phase, pelvis=pelvis, lean=lean * bent, place=place, **limbs)
+        rig.label(action, start, rig.time + 0.1, rig.time - 0.05)
+        start = rig.time
+    rig.move(0.15 + dip * rig.between(0.8, 2), pelvis=(0, 0, 0), lean=0, right=HANGING, left=HANGING)
+
+
 def bend(rig: SkeletonRig, action: str) -> None:
     lean, seconds = rig.between(55, 105), rig.between(0.6, 1.3)
     down = (0, -0.53 * np.cos(np.radians(lean)), 0.53 * np.sin(np.radians(lean)))
     with rig.doing(action):
         pelvis = (0, -rig.between(0.01, 0.2), -0.15)
         rig.move(seconds, lean=lean, pelvis=pelvis, right=down, left=down if rig.chance(0.6) else HANGING)
-        rig.hold(0, 0.8)
+        rig.hold(0, 0.8 if rig.chance(0.7) else 2.5)
         rig.move(seconds, lean=0, pelvis=(0, 0, 0), right=HANGING, left=HANGING)
 
 
 def kick(rig: SkeletonRig, action: str) -> None:
-    angle, seconds = np.radians(rig.between(40, 90)), rig.between(0.3, 0.55)
+    angle, seconds = np.radians(rig.between(28, 95)), rig.between(0.22, 0.55)
     out, up = 0.8 * np.sin(angle), 0.82 - 0.8 * np.cos(angle)
     sideways, sway = action == "side_kick", -rig.between(3, 20)
     stand = rig.now("right_foot")
     with rig.doing(action):
-        foot = (out, up, 0.1) if sideways else (0, up, out)
+        foot = (out, up, rig.between(0, 0.2)) if sideways else (rig.between(-0.25, 0.12), up, out)
+        if not sideways and rig.chance(0.45):  # at a ball
+            rig.move(rig.between(0.25, 0.6), right_foot=rig.near((0.05, 0.2, -0.35), 0.07), lean=rig.between(0, 15))
+        elif rig.chance(0.25):  # from a raised knee
+            rig.move(rig.between(0.2, 0.35), right_foot=(0.15 * sideways, 0.35, 0.1))
         arms = {side: rig.near((0.12, -0.35, 0.15), 0.1) for side in ("right", "left")}
         rig.move(seconds, right_foot=foot, tilt=sway * sideways, lean=sway * (not sideways), **arms)
         rig.move(seconds * 1.2, right_foot=stand, tilt=0, lean=0, right=HANGING, left=HANGING)
@@ -154,6 +189,7 @@ WHOLE_BODY = {
     "stand_up": sit,
     "squat": squat,
     "jumping_jack": jumping_jack,
+    "jump": jump,
     "bend": bend,
     "forward_kick": kick,
     "side_kick": kick,

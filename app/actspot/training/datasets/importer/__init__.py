@@ -1,0 +1,1 @@
+"""Converts the public copies of the sets of real motion to keypoint files."""
