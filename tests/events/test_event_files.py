@@ -231,3 +231,12 @@ def test_writing_keeps_a_link_and_a_private_file_private(tmp_path):
     write_events(link, EVENTS)
     assert link.is_symlink()
     assert (read_events(private), stat.S_IMODE(private.stat().st_mode)) == (EVENTS, 0o600)
+
+
+def test_comments_are_annotations_that_can_be_edited_in_elan(tmp_path):
+    write_events(path := tmp_path / "a.eaf", [event(comment="slowly", status="accepted"), event(id=2, start=5, end=6)])
+    path.write_text(path.read_text("utf-8").replace(">slowly<", ">very slowly<"), "utf-8")
+    assert [(each.comment, each.status) for each in read_events(path)] == [
+        ("very slowly", "accepted"),
+        ("", "detected"),
+    ]

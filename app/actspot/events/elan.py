@@ -27,7 +27,8 @@ _SCHEMA = {
 }
 _SLOT_REFERENCES = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 _PROPERTY = "actspot"
-_EVIDENCE = ("id", "detected_at", "confidence", "box", "streams", "status", "comment")
+_EVIDENCE = ("id", "detected_at", "confidence", "box", "streams", "status")
+_COMMENT_TYPE = "actspot comment"  # of the tiers whose annotations are comments on their parents
 _OUR_TIER = re.compile(r"person \d+( \(\d+\))?")
 PERSON_TIER = re.compile(r"person[\W_]*(\d{1,9})", re.IGNORECASE)
 
@@ -40,7 +41,8 @@ def encode(events: list[Event], source: str, folder: Path, picture_start: float)
     header = SubElement(document, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     if is_file(source):
         _link_media(header, Path(source).absolute(), folder)
-    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(events))
+    commented = sum(bool(event.comment) for event in events)
+    SubElement(header, "PROPERTY", NAME="lastUsedAnnotationId").text = str(len(events) + commented)
 
     events = sorted(events, key=lambda event: event.start)
     spans = [_milliseconds(event, picture_start) for event in events]
@@ -52,7 +54,8 @@ def encode(events: list[Event], source: str, folder: Path, picture_start: float)
         slots[index][_SLOT_REFERENCES[side]] = f"ts{number}"
 
     extras: dict[str, Any] = {"picture_start": picture_start, "tiers": {}, "events": {}}
-    for name, members in _tiers(events, spans).items():
+    tiers, comment_ids = _tiers(events, spans), count(len(events) + 1)
+    for name, members in tiers.items():
         tier = SubElement(document, "TIER", TIER_ID=name, LINGUISTIC_TYPE_REF="action")
         for index in members:
             event, annotation_id = events[index], f"a{index + 1}"
@@ -63,10 +66,21 @@ def encode(events: list[Event], source: str, folder: Path, picture_start: float)
                 tier.set("PARTICIPANT", one_line(event.person_name))
             extras["tiers"][name] = {"person": int(event.person), "tier": event.tier}
             extras["events"][annotation_id] = event_fields(replace(event, source=""))
+        if comments := {index: events[index].comment for index in members if events[index].comment}:
+            own_name = next(each for more in count() if (each := f"{name} comments{'_' * more}") not in tiers)
+            tier = SubElement(document, "TIER", TIER_ID=own_name, LINGUISTIC_TYPE_REF=_COMMENT_TYPE, PARENT_REF=name)
+            for index, comment in comments.items():
+                ids = {"ANNOTATION_ID": f"a{next(comment_ids)}", "ANNOTATION_REF": f"a{index + 1}"}
+                annotation = SubElement(SubElement(tier, "ANNOTATION"), "REF_ANNOTATION", ids)
+                SubElement(annotation, "ANNOTATION_VALUE").text = one_line(comment)
     SubElement(header, "PROPERTY", NAME=_PROPERTY).text = json.dumps(extras)
     SubElement(
         document, "LINGUISTIC_TYPE", LINGUISTIC_TYPE_ID="action", TIME_ALIGNABLE="true", GRAPHIC_REFERENCES="false"
     )
+    if commented:
+        kind = {"LINGUISTIC_TYPE_ID": _COMMENT_TYPE, "CONSTRAINTS": "Symbolic_Association"}
+        SubElement(document, "LINGUISTIC_TYPE", kind, TIME_ALIGNABLE="false", GRAPHIC_REFERENCES="false")
+        SubElement(document, "CONSTRAINT", STEREOTYPE=kind["CONSTRAINTS"], DESCRIPTION="One comment for an annotation")
     ElementTree.indent(document)
     return bytes(ElementTree.tostring(document, encoding="UTF-8", xml_declaration=True)) + b"\n"
 
@@ -90,7 +104,13 @@ def decode(content: bytes, recording: str, path: Path) -> Annotations:
     spans = _spans(document)
     parents = {each.get("ANNOTATION_REF") for each in document.iter("REF_ANNOTATION")}
     tiers = {tier.get("TIER_ID", ""): tier for tier in document.iter("TIER")}
+    comments = {
+        each.get("ANNOTATION_REF"): each.findtext("ANNOTATION_VALUE", "")
+        for each in document.iterfind(f"TIER[@LINGUISTIC_TYPE_REF='{_COMMENT_TYPE}']/ANNOTATION/REF_ANNOTATION")
+    }
     for name, tier in tiers.items():
+        if tier.get("LINGUISTIC_TYPE_REF") == _COMMENT_TYPE:
+            continue
         inherited = _tier_fields(name, tiers, extras["tiers"])
         for annotation in tier.findall("ANNOTATION/*"):
             key, action = annotation.get("ANNOTATION_ID", ""), annotation.findtext("ANNOTATION_VALUE", "").strip()
@@ -106,6 +126,7 @@ def decode(content: bytes, recording: str, path: Path) -> Annotations:
                     result.notes.append("annotations from before this recording's first picture are left out")
                     continue
                 fields = inherited | {"source": source, "action": action, "start": max(start, 0), "end": end}
+                fields["comment"] = comments.get(key)
                 result.events.append(_with_evidence(fields, extras["events"].get(key)))
     result.events.sort(key=lambda event: event.start)
     return result
@@ -152,7 +173,7 @@ def _with_evidence(fields: dict[str, object], written: dict[str, Any] | None) ->
     if not moved and (one_line(before.action).strip(), before.person) == (event.action, event.person):
         return replace(event, **{name: getattr(before, name) for name in (*_EVIDENCE, "start", "end")})
     status: EventStatus = "added" if before.status == "added" else "corrected"
-    return replace(event, id=before.id, status=status, comment=before.comment)
+    return replace(event, id=before.id, status=status)
 
 
 def _media(document: Element, recording: str, path: Path) -> tuple[str, float]:
