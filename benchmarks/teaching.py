@@ -1,225 +1,238 @@
 """Teaching, beside nearest-neighbour dynamic time warping as Wekinator and GRT use it. See docs/teaching.md.
 
-    ACTSPOT_DATA=FOLDER python benchmarks/teaching.py [naming] [streams] [video] [speed]
+    ACTSPOT_DATA=FOLDER python benchmarks/teaching.py [--subjects odd] [streams] [peer] [daily] [webcam] [speed]
 
-It needs the train extra, to read UTD-MHAD, and dtaidistance.
+Choices are made on the odd subjects, and the even ones are reported. The peer is dtaidistance.
 """
 
-import json
+import argparse
+import csv
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections import defaultdict
-from dataclasses import replace
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
-from dtaidistance import dtw_ndim
 
 from actspot.core.actions import TICK_RATE
-from actspot.core.skeleton import ANKLE_HEIGHT, ANKLES, SHOULDERS
-from actspot.evaluation.metrics import EventMetrics
-from actspot.model.file import load_model
+from actspot.core.options import PipelineOptions
+from actspot.core.skeleton import SHOULDERS
+from actspot.model.file import load_model, shipped_model
 from actspot.model.takes import KeypointTrack, Take
-from actspot.recognition.detector import KeypointSequence
+from actspot.recognition.detector import KeypointSequence, Observation
 from actspot.recognition.loaded_model import prepare_model
-from actspot.recognition.taught.detector import THRESHOLD, TemplateDetector
-from actspot.recognition.taught.matchers import Matcher, fit_matchers
-from actspot.recognition.taught.motion_descriptors import describe_motion, resampled
-from actspot.recognition.taught.postures import body_sizes, main_movement, postures
+from actspot.recognition.taught.matchers import fit_matchers
+from actspot.recognition.taught.postures import body_sizes
+from actspot.sources.opening import open_source
 from actspot.teaching.draft import ModelDraft
+from actspot.teaching.folder import LabelledClip, measure
 from actspot.teaching.review import review
+from actspot.teaching.search import detect_in
 from actspot.teaching.taught_actions import make_taught_action
-from actspot.training.catalogue import BUILT_IN, UTD_ACTIONS
-from actspot.training.datasets import utd_clips
-from actspot.training.motion import RATE, levelled
-from actspot.training.synthesis.streams import join
-from actspot.training.synthesis.virtual_webcam import in_image
 
 DATA = Path(os.environ["ACTSPOT_DATA"])
-SUBJECTS = range(1, 9)
-GROUPS = {"all subjects": set(SUBJECTS), "even subjects": set(SUBJECTS[1::2])}  # choices were made on the odd ones
-STREAMS_A_TEACHER = 6
+TAKES = TEACHERS = 3
+LEAD = 0.5  # seconds for which a clip's first pose is held; its last is held twice as long
+FAMILIAR = {"bow", "kick", "throw"}  # the embedding was trained on other sets' movements of these names
+ARM_GESTURES = ("attention", "greeting", "left", "right", "shrug")  # of the webcam's; many others differ by fingers
+parity = 0
 
 
-def clips_by_key():
-    return {(clip.action, clip.subject, int(clip.name[-1])): clip for clip in utd_clips(DATA)}
+def filmed(path):
+    """As a level camera 3 m away sees it, at 15 Hz."""
+    clip = np.load(path)
+    frames = np.clip(np.arange(-15, len(clip["time"]) + 30, 2), 0, len(clip["time"]) - 1)
+    joints = clip["joints"][frames]
+    joints = joints - (*joints[:, [1, 2, 7, 8], :2].mean((0, 1)), joints[:, 7, 2].max() + 3)
+    return KeypointTrack(np.float32(joints * (1, 1, 0) / -joints[..., 2:]), clip["visible"][frames])
 
 
-def in_space(joints):
-    return KeypointTrack(joints, np.ones(joints.shape[:2], bool))
+def clips_of(source):
+    folder = DATA / "motion" / source
+    rows = csv.DictReader((folder / "clips.csv").read_text().splitlines())
+    return [(int(r["subject"]), r["label"], folder / r["file"]) for r in rows if int(r["subject"]) % 2 == parity]
 
 
-def recorded(clip):
-    return in_space(clip.joints[:: RATE // TICK_RATE])
+class Stream:
+    """One person repeating one of MSRC-12's gestures, with a tagged moment in each repetition."""
+
+    def __init__(self, label, path):
+        self.label, self.track = label, filmed(path)
+        rows = csv.DictReader(path.with_suffix(".csv").read_text().splitlines())
+        self.tags = [float(row["start"]) + LEAD for row in rows]
+        edges = [0, *(np.add(self.tags[1:], self.tags[:-1]) / 2), np.inf]
+        self.bounds = [(max(tag - 2, edges[n]), min(tag + 2, edges[n + 1])) for n, tag in enumerate(self.tags[:TAKES])]
+        ticks = (slice(round(start * TICK_RATE), round(end * TICK_RATE) + 1) for start, end in self.bounds)
+        self.takes = [Take(KeypointTrack(self.track.joints[rows], self.track.visible[rows])) for rows in ticks]
+
+    def tally(self, events, taught):
+        """For each label: twice the hits, and the events and tags. A hit reaches to within 0.5 s of a free tag."""
+        after, counts = self.bounds[-1][1] if taught else -np.inf, defaultdict(lambda: np.zeros(2))
+        tags = [tag for tag in self.tags if tag > after]
+        counts[self.label][1] += len(tags)
+        for label, start, end in (event for event in events if event[1] + event[2] > 2 * after):
+            near = [tag for tag in tags if start - 0.5 <= tag <= end + 0.5 and label == self.label]
+            counts[label] += (2 * bool(near), 1)
+            tags = [tag for tag in tags if tag not in near[:1]]
+        return counts
 
 
-def series(track):
-    """For the peer: centred and scaled, as its users are told to."""
-    centred = track.joints - track.joints[:, SHOULDERS].mean(1, keepdims=True)
-    return (centred / np.median(body_sizes(track))).reshape(len(centred), -1).astype(float)
+@cache
+def trials():
+    """The streams that teach and those that are tested: each person alone, and three people for all the others."""
+    firsts = defaultdict(dict)
+    for subject, label, path in clips_of("MSRC-12"):
+        firsts[subject].setdefault(label, path)
+    people = [[Stream(*first) for first in firsts[subject].items()] for subject in sorted(firsts)]
+    groups = [people[first : first + TEACHERS] for first in range(0, len(people) - TEACHERS + 1, TEACHERS)]
+    strangers = [([*chain(*group)], [*chain(*(p for p in people if p not in group))]) for group in groups]
+    return {"the teacher": [(person, person) for person in people], "strangers": strangers}
 
 
-def peer_distances(examples, queries):
-    block = ((0, len(examples)), (len(examples), len(examples) + len(queries)))
-    found = dtw_ndim.distance_matrix_fast([*examples, *queries], block=block, compact=True, parallel=False)
-    return np.reshape(found, (len(examples), len(queries)))
+def taught_by(streams):
+    takes = defaultdict(list)
+    for stream in streams:
+        takes[stream.label] += stream.takes
+    return [make_taught_action(*named) for named in takes.items()]
 
 
-def naming():
-    """A forced choice among 27, for each clip that was not taught. Each subject teaches in turn, from trial 1 on."""
-    clips = clips_by_key()
-    keys, tracks = list(clips), [recorded(clip) for clip in clips.values()]
-    queries = [describe_motion(resampled(poses, [main_movement(poses)])) for poses in map(postures, tracks)]
-    plain, results, held = list(map(series, tracks)), defaultdict(list), 0
-    for teacher in SUBJECTS:
-        shown = [row for row, (_, subject, trial) in enumerate(keys) if subject == teacher and trial <= 3]
-        apart = dict(zip(shown, peer_distances([plain[row] for row in shown], plain), strict=True))
-        for count in (1, 3):
-            rows = [row for row in shown if keys[row][2] <= count]
-            takes = {name: [Take(depth=tracks[row]) for row in rows if keys[row][0] == name] for name in UTD_ACTIONS}
-            held += sum(make_taught_action(*each).held for each in takes.items())
-            movements = Matcher(
-                [make_taught_action(*each, held=False) for each in takes.items()], (), spatial=True
-            ).movements
-            nearest = np.argmin([apart[row] for row in rows], 0)
-            for row in set(range(len(keys))) - set(rows):
-                action, subject, _ = keys[row]
-                answers = UTD_ACTIONS[movements.votes(queries[row])[0][:-1].argmax()], keys[rows[nearest[row]]][0]
-                for group in (name for name, members in GROUPS.items() if {teacher, subject} <= members):
-                    who = "the teacher" if subject == teacher else "others"
-                    results[group, count, who].append([answer == action for answer in answers])
-    for (group, count, who), verdicts in sorted(results.items()):
-        ours, peer = 100 * np.mean(verdicts, 0)
-        print(f"{group}, {count} of each, on {who}: {ours:.1f} %, DTW {peer:.1f} % ({len(verdicts)} answers)")
-    print(f"movements that would have been taken for held poses: {held} of {2 * len(SUBJECTS) * len(UTD_ACTIONS)}")
+def spotter(taught_actions):
+    matchers = fit_matchers(taught_actions, (), ["pose"])
+    return lambda take: [(d.action.name, d.start, d.end) for d in detect_in(take, taught_actions, matchers)]
+
+
+def f1(tallies, without=()):
+    hits, total = sum(counts for tally in tallies for label, counts in tally.items() if label not in without)
+    return hits / total
 
 
 def streams():
-    """Trials 1 to 3 of five actions teach. Trial 4 of those and of ten others is spliced, with rests of 0 to 1.5 s."""
-    clips = {key: levelled(clip) for key, clip in clips_by_key().items()}
-    floor = np.array([0, ANKLE_HEIGHT, 0], np.float32)
-    clips = {key: replace(c, joints=c.joints - c.joints[0, ANKLES].mean(0) + floor) for key, c in clips.items()}
-    for kind in ("depth", "pose"):
-        tallies, judged = defaultdict(lambda: EventMetrics(())), defaultdict(list)
-        for seed in range(len(SUBJECTS) * STREAMS_A_TEACHER):
-            teacher, rng = SUBJECTS[seed % len(SUBJECTS)], np.random.default_rng(1000 + seed)
-            other = rng.choice([subject for subject in SUBJECTS if subject != teacher and subject % 2 == teacher % 2])
-            pool = [name for name in UTD_ACTIONS if kind == "depth" or name not in BUILT_IN.needs_legs]
-            pool = [name for name in pool if (name, teacher, 4) in clips and (name, other, 4) in clips]
-            names = rng.permutation(pool)[:15].tolist()
+    for who, pairs in trials().items():
+        tallies = []
+        for teaching, tested in pairs:
+            spot = spotter(taught_by(teaching))
+            tallies += [stream.tally(spot(Take(stream.track)), stream in teaching) for stream in tested]
+        print(f"{who}: F1 {f1(tallies):.3f}; without {', '.join(sorted(FAMILIAR))} {f1(tallies, FAMILIAR):.3f}")
 
-            def seen(joints, kind=kind, camera=seed):
-                if kind == "depth":
-                    return in_space(joints)
-                return KeypointTrack(*in_image(joints, np.random.default_rng(camera), "upper body"))
 
-            shown = {n: [seen(join([clips[n, teacher, t]], [0.5], rng).joints) for t in (1, 2, 3)] for n in names[:5]}
-            taught_actions = [
-                make_taught_action(name, [Take(**{kind: each}) for each in tracks]) for name, tracks in shown.items()
-            ]
-            matchers = fit_matchers(taught_actions, (), [kind])
-            for who, subject in (("the teacher", teacher), ("another", other)):
-                stream = join(
-                    [clips[name, subject, 4] for name in rng.permutation(names)], rng.uniform(0, 1.5, 15), rng
-                )
-                track, template_detector = (
-                    seen(stream.joints),
-                    TemplateDetector([taught_action.action for taught_action in taught_actions], matchers),
-                )
-                times = np.arange(len(stream.joints)) / TICK_RATE
-                spots = dict.fromkeys(
-                    [
-                        *template_detector.push(times, {kind: KeypointSequence(*track)}, THRESHOLD),
-                        *template_detector.finish(),
-                    ]
-                )
-                found = [replace(spot, action=spot.action.name) for spot in spots]
-                verdicts = peer_verdicts(shown, track, stream.spans)
-                for group in (name for name, members in GROUPS.items() if teacher in members):
-                    tallies[group, who].add([span for span in stream.spans if span.action in shown], found, times[-1])
-                    judged[group, who] += verdicts
-        for (group, who), tally in sorted(tallies.items()):
-            distances, hits = np.array(sorted(judged[group, who])).T
-            peer = (2 * hits.cumsum() / (np.arange(len(distances)) + 1 + tally.true)).max()
-            figures, camera = tally.figures(), "skeletons" if kind == "depth" else "simulated laptop camera"
-            print(
-                f"{camera}, {group}, on {who}: F1 {figures['f1']:.3f}, DTW {peer:.3f} ({tally.true} events, "
-                f"{figures['false_events']} false, median delay {figures['delay_median']} s)"
+def peer():
+    """Every 0.2 s, each take is compared with the latest stretch of its own length. Both are sampled at 5 Hz.
+
+    The nearest matches that do not overlap are the events, up to the distance that suits it best in hindsight.
+    """
+    from dtaidistance import dtw_ndim
+
+    def series(track):
+        centred = (track.joints - track.joints[:, SHOULDERS].mean(1, keepdims=True))[::3, :, :2]
+        return (centred / np.median(body_sizes(track))).reshape(len(centred), -1).astype(float)
+
+    def matches(examples, stream):
+        live, found, free = series(stream.track), [], np.ones(len(stream.track.joints), bool)
+        for label, example in examples:
+            windows = np.lib.stride_tricks.sliding_window_view(live, example.shape)[:, 0]
+            block = ((0, 1), (1, len(windows) + 1))
+            distances = dtw_ndim.distance_matrix_fast(
+                np.concatenate([example[None], windows]), block=block, compact=True, parallel=False
             )
+            found += [(d / len(example) ** 0.5, label, first, len(example)) for first, d in enumerate(distances)]
+        for distance, label, first, length in sorted(found):
+            if free[first + length // 4 : first + length - length // 4].all():
+                free[first : first + length] = False
+                yield distance, (label, first / 5, (first + length) / 5)
+
+    for who, pairs in trials().items():
+        runs = []
+        for teaching, tested in pairs:
+            examples = [(stream.label, series(take.track)) for stream in teaching for take in stream.takes]
+            runs += [(stream, stream in teaching, list(matches(examples, stream))) for stream in tested]
+        limits = np.percentile([distance for *_, found in runs for distance, _ in found], range(20, 101, 2))
+        scores = (
+            f1([stream.tally(sorted(e for d, e in found if d <= limit), taught) for stream, taught, found in runs])
+            for limit in limits
+        )
+        print(f"{who}: F1 {max(scores):.3f}")
 
 
-def peer_verdicts(shown, track, spans):
-    """The peer is given each action's true bounds, and later the threshold that suits it best."""
-
-    def cut(track, ticks):
-        return series(KeypointTrack(track.joints[ticks], track.visible[ticks]))
-
-    labels = [name for name, tracks in shown.items() for _ in tracks]
-    examples = [cut(each, main_movement(postures(each)) or slice(None)) for row in shown.values() for each in row]
-    queries = [cut(track, slice(round(span.start * TICK_RATE), round(span.end * TICK_RATE) + 1)) for span in spans]
-    apart = peer_distances(examples, queries) / np.sqrt(np.add.outer([*map(len, examples)], [*map(len, queries)]))
-    return [(each.min(), labels[each.argmin()] == span.action) for each, span in zip(apart.T, spans, strict=True)]
+def daily():
+    """False events in daily life, with the twelve gestures taught by each three people in turn."""
+    life = [Take(filmed(path)) for source in ("CAD-60", "ReActIdle") for *_, path in clips_of(source)]
+    spots = [spotter(taught_by(teaching)) for teaching, _ in trials()["strangers"]]
+    minutes, counts = sum(take.seconds for take in life) / 60, [sum(len(s(take)) for take in life) for s in spots]
+    print(f"{np.mean(counts) / minutes:.3f} a minute: {counts} in {minutes:.0f} minutes")
 
 
-def video():
-    """Through the commands. A clip is right if it gives exactly one event, of the action that its folder names."""
+def video_take(path):
+    with open_source(path) as source:
+        ((_, take),) = measure(source, [LabelledClip(path, "any")], shipped_model(), PipelineOptions())
+    return take if isinstance(take, Take) else None
 
-    def actspot(*words):
-        command = [sys.executable, "-m", "actspot", *map(str, words)]
-        return subprocess.run(command, check=True, capture_output=True).stdout.splitlines()
 
-    clips, signs = sorted(DATA.glob("video/gestures/*/*.avi")), sorted(DATA.glob("video/signs/*.mkv"))
-    with tempfile.TemporaryDirectory() as scratch:
-        models = {person: Path(scratch, f"{person}.actspot") for person in ("person1", "person2")}
-        for person, model in models.items():
-            for clip in (clip for clip in clips if clip.name.startswith(person)):
-                (link := Path(scratch, person, clip.parent.name, clip.name)).parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(clip)
-            actspot("teach", Path(scratch, person), "-o", model)
-        for teacher, other in (list(models), list(models)[::-1]):
-            tested, found = [clip for clip in clips if clip.name.startswith(other)], defaultdict(list)
-            for event in map(json.loads, actspot("detect", *tested, *signs, "--model", models[teacher], "--jobs", 1)):
-                found[Path(event["source"])].append(event["action"])
-            right = sum(found[clip] == [clip.parent.name] for clip in tested)
-            examples, queries = (
-                [
-                    (each.action.name, series(take.track))
-                    for each in load_model(models[who]).taught_actions
-                    for take in each.takes
-                ]
-                for who in (teacher, other)
-            )
-            nearest = peer_distances([s for _, s in examples], [s for _, s in queries]).argmin(0)
-            peer = sum(examples[row][0] == name for row, (name, _) in zip(nearest, queries, strict=True))
-            false = sum(len(found[sign]) for sign in signs)
-            print(
-                f"taught by {teacher}: {right} of {len(tested)} right on {other} (DTW, as a forced choice, {peer}); "
-                f"{false} events in {len(signs)} signs"
-            )
+def webcam():
+    """One clip of each of five gestures teaches, at 1 m. All fifteen are tested on the others, at 1, 4 and 6 m."""
+    paths = sorted(DATA.glob("video/webcam/*/subject*.mp4"))
+    takes = {(path.parent.name, int(path.stem[7:9]), path.stem[-2:]): video_take(path) for path in paths}
+    gestures = sorted({gesture for gesture, *_ in takes} - {"random", "static"})
+    draws = [np.random.default_rng(seed).permutation(gestures)[:5].tolist() for seed in range(4)]
+    for title, choices in (("five arm gestures", [ARM_GESTURES]), ("five at random", draws)):
+        hits = total = 0
+        for names, teacher in ((n, s) for n in choices for s in {s for _, s, _ in takes if s % 2 == parity}):
+            spot = spotter([make_taught_action(n, [take]) for n in names if (take := takes.get((n, teacher, "1m")))])
+            for (gesture, subject, _), take in takes.items():
+                if subject != teacher and subject % 2 == parity:
+                    events = [label for label, *_ in spot(take)] if take else []
+                    hits, total = hits + (gesture in events), total + len(events) + (gesture in names)
+        print(f"{title}: F1 {2 * hits / total:.3f}")
 
 
 def speed():
-    """From takes to a saved, reloaded and fitted model that extends the shipped one, with both streams."""
-    clips, shipped = clips_by_key(), load_model()
-    for count in (1, 5, 5, 27):  # the first round also loads the kernels
-        tracks = {name: [recorded(clips[name, 1, trial]) for trial in (1, 2, 3)] for name in UTD_ACTIONS[:count]}
-        with tempfile.TemporaryDirectory() as scratch:
-            began, cpu_began, draft = time.perf_counter(), time.process_time(), ModelDraft.extending(shipped)
-            for name, each in tracks.items():
-                draft = draft.with_takes(f"my {name}", [Take(depth=track) for track in each])
-            review(draft.taught_actions)
-            draft.save(path := Path(scratch, "mine.actspot"))
-            prepare_model(load_model(path), ("depth", "pose"))
+    """In CPU time, once the kernels are loaded."""
+
+    def seconds(work):
+        began = time.process_time()
+        work()
+        return time.process_time() - began
+
+    def save(draft, path):
+        for taught in taught_by(teaching):
+            draft = draft.with_takes(taught.action.name, taught.takes)
+        review(draft.taught_actions)
+        draft.save(path)
+
+    def follow(step):
+        detector = prepare_model(load_model(path), ("pose",)).new_detector()
+        for first in range(0, len(joints), step):
+            rows = slice(first, first + step)
+            list(detector.push(Observation(times[rows], pose=KeypointSequence(joints[rows], visible[rows])), 0.5))
+
+    teaching, tested = trials()["strangers"][0]
+    joints, visible = map(np.concatenate, zip(*(stream.track for stream in tested[:12]), strict=True))
+    times = (np.arange(len(joints)) / TICK_RATE).tolist()
+    spotter(taught_by(teaching))(teaching[0].takes[0])
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "twelve.actspot")
+        print(f"teaching and checking 12 actions of 9 takes: {seconds(lambda: save(ModelDraft(), path)):.2f} s")
+        prepare_model(load_model(path), ("pose",))
+        for step in (1, 64):
             print(
-                f"{count} actions: {time.perf_counter() - began:.2f} s ({time.process_time() - cpu_began:.2f} s of CPU)"
+                f"matching them, {step} ticks at a time: {times[-1] / seconds(lambda n=step: follow(n)):.0f}x real time"
             )
+        everyone = [stream for person, _ in trials()["the teacher"] for stream in person]
+        large = taught_by((everyone * 2)[:133])
+        ModelDraft(tuple(large)).save(path := Path(scratch, "large.actspot"))
+        count = sum(len(taught.takes) for taught in large)
+        print(f"loading {count} takes: {seconds(lambda: prepare_model(load_model(path), ('pose',))):.2f} s")
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (naming, streams, video, speed)}
-    for name in sys.argv[1:] or parts:
+    parts = {part.__name__: part for part in (streams, peer, daily, webcam, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--subjects", choices=["even", "odd"], default="even")
+    given = parser.parse_args()
+    parity = int(given.subjects == "odd")
+    for name in given.parts or parts:
         print(f"== {name}", flush=True)
         parts[name]()

@@ -8,6 +8,8 @@ import pytest
 
 from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import OTHER_SIDE
+from actspot.recognition.detector import KeypointSequence, Observation
+from actspot.recognition.loaded_model import prepare_model
 from actspot.recognition.neural.networks import Networks
 from actspot.recognition.taught.grids import read_again, reader_of
 from actspot.teaching.draft import ModelDraft
@@ -150,10 +152,63 @@ def test_takes_with_nobody_or_nothing_in_them_are_refused():
 
 def test_review_warns_of_alike_actions_and_odd_takes_and_of_nothing_else():
     draft = ModelDraft.extending(taught())
-    assert review(draft.taught_actions) == []
+    assert review(draft.taught_actions).warnings == []
     for name in ("zigzag", "t_pose"):
-        (doubt,) = review(draft.with_takes("twin", [take_of(doing(name, seed=8))]).taught_actions)
-        assert f"“{name}” and “twin” are too alike" in doubt.text
+        (warning,) = review(draft.with_takes("twin", [take_of(doing(name, seed=8))]).taught_actions).warnings
+        assert f"“{name}” and “twin” are too alike" in warning.text
     for name, stray in (("zigzag", "scratch"), ("t_pose", "hands_up")):
-        (doubt,) = review(draft_of(name).with_more_takes(name, [take_of(doing(stray))]).taught_actions)
-        assert (doubt.action, doubt.take) == (name, 3)
+        (warning,) = review(draft_of(name).with_more_takes(name, [take_of(doing(stray))]).taught_actions).warnings
+        assert (warning.action, warning.take) == (name, 3)
+
+
+def test_takes_are_left_out_in_turn_and_the_advice_follows():
+    draft = ModelDraft.extending(taught())
+    checked = review(draft.taught_actions)
+    assert [report.summary for report in checked.reports.values()] == ["3 of 3 takes recognised when left out"] * 4
+    assert checked.advice.startswith("Ready")
+    wings = draft.find("wings").takes
+    assert "another take of “wings”" in review(draft.with_takes("wings", wings[:1]).taught_actions).advice
+    mixed = review(draft.with_more_takes("zigzag", [take_of(doing("wings", seed=7))]).taught_actions)
+    assert mixed.reports["zigzag"].answers[3] == "wings" and "“zigzag” was taken for “wings”" in mixed.advice
+
+
+@pytest.mark.parametrize("rest", [0, 0.4])
+def test_one_take_of_several_repetitions_teaches_to_count_them(rest):
+    draft = ModelDraft().with_takes("wings", [take_of(doing(*["wings"] * 4, rest=rest))])
+    assert draft.find("wings").kind == "repetitive"
+    assert review(draft.taught_actions).reports["wings"].repetitions == 4
+    assert actions(draft.model("mine"), doing(*["wings"] * 6, "zigzag", seed=9, rest=0, speed=1.2)) == ["wings"] * 6
+
+
+def test_the_swings_of_a_wave_are_no_repetitions():
+    assert make_taught_action("hello", [take_of(performing("wave"))]).kind == "movement"
+
+
+def test_one_take_with_the_other_hand_adds_that_side():
+    def left(seed):
+        return doing("zigzag", seed=seed)[:, OTHER_SIDE] * np.array([-1, 1, 1], np.float32)
+
+    both = ModelDraft.extending(taught()).with_more_takes("zigzag", [take_of(left(5))]).model("mine")
+    assert actions(both, np.concatenate([left(8), doing("zigzag", seed=9)])) == ["zigzag", "zigzag"]
+
+
+def test_a_movement_that_begins_a_longer_one_waits_for_it(monkeypatch):
+    monkeypatch.setitem(
+        pupils.GESTURES, "longer", [*pupils.GESTURES["wings"], (pupils.DOWN,) * 2, 0.6, *pupils.GESTURES["zigzag"]]
+    )
+    assert actions(draft_of("wings", "longer").model("mine"), doing("longer", "wings", seed=9)) == ["longer", "wings"]
+
+
+def test_many_ticks_at_once_give_the_same_as_one_at_a_time():
+    joints = doing("wings", "t_pose", "zigzag", "zigzag", seed=9, rest=0.3) * np.float32([1, 1, 0])
+    visible = np.ones(joints.shape[:2], bool)
+    visible[:9] = visible[120:124] = False
+
+    def transitions(step):
+        detector, found = prepare_model(taught(), POSE).new_detector(), []
+        for first in range(0, len(joints), step):
+            rows = np.arange(first, min(first + step, len(joints)))
+            found += detector.push(Observation(rows / 15, pose=KeypointSequence(joints[rows], visible[rows])), 0.5)
+        return [[(type(t), t.detection.key, t.detection.end) for t in tick] for tick in [*found, detector.finish()]]
+
+    assert transitions(1) == transitions(7) == transitions(1000) and sum(map(len, transitions(1))) == 8

@@ -17,10 +17,12 @@ from actspot.cli.options import (
 from actspot.core.errors import ActspotError
 
 if TYPE_CHECKING:
+    from actspot.model.takes import ActionKind
     from actspot.teaching.draft import ModelDraft
     from actspot.teaching.folder import LabelledClip
 
 _SHIPPED = "default"
+_KINDS = {"movement": "a movement", "repetitive": "a repetitive movement", "pose": "a held pose"}
 
 log = logging.getLogger("actspot")
 
@@ -40,7 +42,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_pose_model_option(add)
     add = parser.add_argument_group("actions (each may be repeated)").add_argument
     add("--held", action="append", default=[], metavar="ACTION", help="is a held pose, whatever its clips suggest")
-    add("--movement", action="append", default=[], metavar="ACTION", help="is a movement, whatever its clips suggest")
+    add("--movement", action="append", default=[], metavar="ACTION", help="is a movement that each clip shows once")
+    add("--repetitive", action="append", default=[], metavar="ACTION", help="is repeated in its clips, and counted")
     add("--rename", action="append", default=[], nargs=2, metavar=("OLD", "NEW"), help="of the model that is extended")
     add("--remove", action="append", default=[], metavar="ACTION", help="of the model that is extended")
     add_source_options(parser)
@@ -73,25 +76,35 @@ def run(args: argparse.Namespace) -> int:
         if args.folder
         else {}
     )
-    kinds = dict.fromkeys(args.movement, False) | dict.fromkeys(args.held, True)
-    for name in kinds.keys() - {example.action for each in examples.values() for example in each}:
+    told: dict[ActionKind, list[str]] = {"movement": args.movement, "repetitive": args.repetitive, "pose": args.held}
+    kinds = {name: kind for kind, names in told.items() for name in names}
+    for name in kinds.keys() - {example.action for clips in examples.values() for example in clips}:
         if not draft.find(name):
-            raise ActspotError(f"There are no examples of {one_line(name)}. Check the name after --held or --movement.")
+            raise ActspotError(
+                f"There are no examples of {one_line(name)}. Check the name after --held, --movement or --repetitive."
+            )
     draft, titles = _with_examples(draft, examples, kinds, args)
     model = draft.save(args.output)
+    checked = review(model.taught_actions, model.counterexamples)
     for taught_action in model.taught_actions:
-        kind, count = "a held pose" if taught_action.held else "a movement", len(taught_action.takes)
-        log.info("%s: %s, from %d take%s.", one_line(taught_action.action.name), kind, count, "s" * (count != 1))
-    for doubt in review(model.taught_actions):
-        taught = draft.find(doubt.action)
-        title = titles.get(taught.takes[doubt.take]) if taught and doubt.take is not None else None
-        log.warning("Warning: %s%s", doubt.text, f" It is {title}." if title else "")
+        report = checked.reports[taught_action.action.name]
+        source = f"{report.takes} take{'s' * (report.takes != 1)}"
+        source += f" of {report.repetitions} repetitions" * (report.repetitions > report.takes)
+        log.info("%s: %s, from %s. %s.", one_line(report.name), _KINDS[taught_action.kind], source, report.summary)
+    for warning in checked.warnings:
+        taught = draft.find(warning.action)
+        title = titles.get(taught.takes[warning.take]) if taught and warning.take is not None else None
+        log.warning("Warning: %s%s", warning.text, f" It is {title}." if title else "")
+    log.info("%s", checked.advice)
     log.info("Wrote %s. Use it with --model %s.", args.output, args.output)
     return 0
 
 
 def _with_examples(
-    draft: "ModelDraft", examples: "dict[Path, list[LabelledClip]]", kinds: dict[str, bool], args: argparse.Namespace
+    draft: "ModelDraft",
+    examples: "dict[Path, list[LabelledClip]]",
+    kinds: "dict[str, ActionKind]",
+    args: argparse.Namespace,
 ) -> "tuple[ModelDraft, dict[object, str]]":
     """And where each new take came from."""
     from tqdm import tqdm

@@ -1,7 +1,6 @@
 """The app's window."""
 
 import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +19,7 @@ from actspot.desktop.review_commands import ReviewCommands
 from actspot.desktop.theme import apply_theme
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.help_dialogs import show_about, show_shortcuts
+from actspot.desktop.widgets.model_button import ModelButton
 from actspot.desktop.widgets.notice_bar import NoticeBar
 from actspot.desktop.widgets.parts import scrolling
 from actspot.desktop.widgets.player_page import PlayerPage
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from actspot.desktop.teaching.panel import TeachPanel
 
 CAMERA_SEARCH = 2.0  # seconds between searches, while the start view is showing
+ROOMY = 1500  # pixels: a narrower window has the teaching panel in place of the side panel
 WINDOW_FRAME = QSize(16, 48)  # room for the title bar and the borders
 
 
@@ -69,6 +70,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(self._pages)
         self.notices.setParent(self)
         self.setStatusBar(self.status)
+        self.model_button = ModelButton(workspace, self.commands)
+        self.status.addPermanentWidget(self.model_button)
         self._bindings = CommandBindings(self.commands, workspace, self.dialog_actions, self.refresh)
         self._review = ReviewCommands(self, workspace, self.commands, self._bindings, self.dialog_actions)
         self.study = StudyPage(workspace, self.commands, self._review.open_recording)
@@ -113,8 +116,9 @@ class MainWindow(QMainWindow):
         self.notices.refresh(under.rect().translated(under.mapTo(self, QPoint())), at_top=page != 2)
         if page == 2:
             self.study.refresh()
+        self.model_button.refresh()
         self.start.refresh()
-        self.player.refresh(title, full_screen)
+        self.player.refresh(title, full_screen, crowded=bool(self.teaching) and self.width() < ROOMY)
         self.status.refresh(self.player.video_view.meter)
 
     def event(self, event: QEvent) -> bool:
@@ -124,7 +128,7 @@ class MainWindow(QMainWindow):
         return super().event(event)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_close and self.teaching and self.teaching.teacher.unsaved:
+        if not self._may_close and self.teaching and self.teaching.presenter.unsaved:
             event.ignore()
             self.teaching.before_leaving(lambda: QTimer.singleShot(0, self, self.close))
             return
@@ -192,16 +196,18 @@ class MainWindow(QMainWindow):
     def _show_frame(self) -> None:
         self._wake_pending = False
         self.workspace.update()
-        take_sequence = self.teaching.teacher.take_sequence if self.teaching else None
-        self.player.show_frame(replace(self.workspace.scene(), cue=take_sequence.cue if take_sequence else None))
+        self.player.show_frame(self.workspace.scene())
 
     def _teach(self) -> None:
         from actspot.desktop.teaching.panel import TeachPanel  # not at start-up, since it imports numba
 
         if not self.teaching and self.workspace.model:
-            self.teaching = TeachPanel(self, self.workspace, self.workspace.model)
+            self.teaching = TeachPanel(self, self.workspace, self.workspace.model, self.player)
             self.teaching.closed.connect(self._stop_teaching)
-            self.addDockWidget(Qt.DockWidgetArea.LeftDockWidgetArea, self.teaching)
+            self.refresh()  # the side panel makes way first, or the window would have to grow
+            for container in (self.player, self._pages):
+                container.updateGeometry()
+            self.addDockWidget(Qt.DockWidgetArea.RightDockWidgetArea, self.teaching)
         if self.teaching:
             self.teaching.name.setFocus()
 

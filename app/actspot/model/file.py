@@ -9,14 +9,14 @@ import zlib
 from functools import cache, lru_cache, partial
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from actspot.core.errors import ActspotError
 from actspot.core.skeleton import JOINTS
 from actspot.model.action_encoding import decode_action, encode_action
 from actspot.model.kinds import PAPER_METHODS, Model, PaperModel, TaughtModel, TrainedModel
 from actspot.model.take_encoding import decode_take, encode_take
-from actspot.model.takes import MAX_TAKE_SECONDS, TaughtAction
+from actspot.model.takes import MAX_TAKE_SECONDS, ActionKind, TaughtAction
 
 FORMAT = 2  # 1 lacks the feature version, the skeleton, and two fields of each action
 MAX_BYTES = 256 * 2**20  # unpacked
@@ -137,7 +137,7 @@ def _taught_manifest(model: TaughtModel, entries: dict[str, bytes]) -> dict[str,
     taught_actions = [
         {
             "action": encode_action(taught.action),
-            "held": taught.held,
+            "kind": taught.kind,
             "takes": [encode_take(take, entries) for take in taught.takes],
         }
         for taught in model.taught_actions
@@ -155,7 +155,7 @@ def _taught(manifest: dict[str, Any], archive: zipfile.ZipFile, format: int) -> 
 
     take = partial(decode_take, read=read_once)
     taught_actions = tuple(
-        TaughtAction(decode_action(entry["action"], format), bool(entry["held"]), tuple(map(take, entry["takes"])))
+        TaughtAction(decode_action(entry["action"], format), _kind(entry), tuple(map(take, entry["takes"])))
         for entry in manifest["lessons"]
     )
     if any(max(take.seconds for take in taught.takes) > MAX_TAKE_SECONDS + 1 for taught in taught_actions):
@@ -168,6 +168,13 @@ def _taught(manifest: dict[str, Any], archive: zipfile.ZipFile, format: int) -> 
         return TaughtModel(str(manifest["name"]), taught_actions, counterexamples, base)
     except ActspotError as error:
         raise ValueError("bad taught actions") from error
+
+
+def _kind(entry: dict[str, Any]) -> ActionKind:
+    kind: ActionKind = entry["kind"] if "kind" in entry else "pose" if entry["held"] else "movement"  # format 1
+    if kind not in get_args(ActionKind):
+        raise ValueError("bad kind")
+    return kind
 
 
 def _read(archive: zipfile.ZipFile, name: str, max_bytes: int = MAX_BYTES) -> bytes:

@@ -96,7 +96,9 @@ class TaughtModel:
     def describe(self) -> dict[str, object]:
         return _common_facts(self) | {
             "extends": self.base and self.base.name,
-            "taught": {t.action.name: {"held": t.held, "takes": len(t.takes)} for t in self.taught_actions},
+            "taught": {
+                t.action.name: {"held": t.held, "kind": t.kind, "takes": len(t.takes)} for t in self.taught_actions
+            },
             "counterexamples": len(self.counterexamples),
         }
 

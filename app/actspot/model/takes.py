@@ -1,7 +1,7 @@
 """What a user taught: measurements of bodies, never images, and nothing that depends on how they are matched."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ MAX_TAKE_SECONDS = 15  # seconds
 MAX_COUNTEREXAMPLE_SECONDS = 120
 MAX_TAKES = 400  # in one model
 MAX_TOTAL_COUNTEREXAMPLE_SECONDS = 600  # seconds in one model: they are searched at every loading
+
+# A take shows a movement once, a repetitive movement any number of times, or a pose that is held.
+ActionKind = Literal["movement", "repetitive", "pose"]
 
 
 class KeypointTrack(NamedTuple):
@@ -54,6 +57,12 @@ class Take:
 
 @dataclass(frozen=True, eq=False)
 class TaughtAction:
+    """An action, and the takes that it is recognised from."""
+
     action: Action
-    held: bool  # a pose that is held, not a movement
+    kind: ActionKind
     takes: tuple[Take, ...]
+
+    @property
+    def held(self) -> bool:
+        return self.kind == "pose"

@@ -58,13 +58,12 @@ def _taught_detectors(model: TaughtModel, networks: Networks, streams: tuple[str
             for taught in taught_actions
         )
         counterexamples = tuple(read_again(take, networks, reader) for take in counterexamples)
-    actions = [taught.action for taught in taught_actions]
     matchers = fit_matchers(taught_actions, counterexamples, streams)
     if not (base := model.base):
-        return lambda: TemplateDetector(actions, matchers)
+        return lambda: TemplateDetector(taught_actions, matchers)
     delays = _max_delays(model, base, networks)
     return lambda: OverlapSuppressor(
-        model, ThresholdDetector(base, Scorer(networks)), TemplateDetector(actions, matchers), delays
+        model, ThresholdDetector(base, Scorer(networks)), TemplateDetector(taught_actions, matchers), delays
     )
 
 

@@ -12,7 +12,7 @@ from actspot.core.safe_files import write_output
 from actspot.core.text import one_line
 from actspot.model.file import encode_model
 from actspot.model.kinds import Model, PaperModel, TaughtModel, TrainedModel
-from actspot.model.takes import Take, TaughtAction
+from actspot.model.takes import ActionKind, Take, TaughtAction
 from actspot.teaching.taught_actions import make_taught_action
 
 SUFFIX = ".actspot"
@@ -20,7 +20,7 @@ SUFFIX = ".actspot"
 
 @dataclass(frozen=True, eq=False)
 class ModelDraft:
-    """Each change gives a new draft."""
+    """The takes and actions of a model that is being taught. Each change gives a new draft."""
 
     taught_actions: tuple[TaughtAction, ...] = ()
     counterexamples: tuple[Take, ...] = ()
@@ -42,14 +42,14 @@ class ModelDraft:
     def find(self, name: str) -> TaughtAction | None:
         return next((taught_action for taught_action in self.taught_actions if taught_action.action.name == name), None)
 
-    def with_takes(self, name: str, takes: Sequence[Take], held: bool | None = None) -> Self:
+    def with_takes(self, name: str, takes: Sequence[Take], kind: ActionKind | None = None) -> Self:
         """These and no others. With none, the action goes."""
-        return self._swap(name, make_taught_action(name, takes, held) if takes else None)
+        return self._replaced(name, make_taught_action(name, takes, kind) if takes else None)
 
-    def with_more_takes(self, name: str, takes: Sequence[Take], held: bool | None = None) -> Self:
+    def with_more_takes(self, name: str, takes: Sequence[Take], kind: ActionKind | None = None) -> Self:
         if known := self.find(name):
-            takes, held = _joined(known.takes, takes), known.held if held is None else held
-        return self.with_takes(name, takes, held)
+            takes, kind = _joined(known.takes, takes), kind or known.kind
+        return self.with_takes(name, takes, kind)
 
     def with_more_counterexamples(self, takes: Sequence[Take]) -> Self:
         return replace(self, counterexamples=_joined(self.counterexamples, takes))
@@ -58,10 +58,10 @@ class ModelDraft:
         taught_action = self._taught_action(name)
         if not new_name.strip() or (new_name != name and self.find(new_name)):
             raise ActspotError(f"Cannot rename {one_line(name)}: give a name that no other taught action has.")
-        return self._swap(name, replace(taught_action, action=replace(taught_action.action, name=new_name)))
+        return self._replaced(name, replace(taught_action, action=replace(taught_action.action, name=new_name)))
 
     def without(self, name: str) -> Self:
-        return self._swap(self._taught_action(name).action.name, None)
+        return self._replaced(self._taught_action(name).action.name, None)
 
     def model(self, name: str) -> TaughtModel:
         return TaughtModel(name, self.taught_actions, self.counterexamples, self.base)
@@ -78,8 +78,8 @@ class ModelDraft:
             raise ActspotError(f"No taught action is named {one_line(name)}. The taught ones are: {known}.")
         return taught_action
 
-    def _swap(self, name: str, taught_action: TaughtAction | None) -> Self:
-        by_name = {each.action.name: each for each in self.taught_actions} | {name: taught_action}
+    def _replaced(self, name: str, taught_action: TaughtAction | None) -> Self:
+        by_name = {known.action.name: known for known in self.taught_actions} | {name: taught_action}
         return replace(self, taught_actions=tuple(filter(None, by_name.values())))
 
 
@@ -90,4 +90,4 @@ def _joined(kept: Sequence[Take], more: Sequence[Take]) -> tuple[Take, ...]:
         joints, others = one.track.joints, other.track.joints
         return joints.shape == others.shape and np.allclose(joints, others, atol=0.002)
 
-    return (*kept, *(take for take in more if not any(same(take, each) for each in kept)))
+    return (*kept, *(take for take in more if not any(same(take, known) for known in kept)))

@@ -3,6 +3,8 @@
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +17,7 @@ from actspot.core.skeleton import JOINT_COUNT, SHOULDERS
 from actspot.model.takes import Grids, KeypointTrack, Take
 from actspot.recognition.taught.postures import body_sizes, in_view, postures, speeds
 
-_LEAST_TICKS = 5
+_MIN_TICKS = 5
 _LONGEST_GAP = 0.35  # seconds across which joints are interpolated
 
 
@@ -23,29 +25,48 @@ Moment = tuple[float, tuple[Person, ...]]  # the time and the people of a fresh 
 
 
 class UnusableTake(ActspotError):
-    """Its message says why, and names no file."""
+    """A performance that cannot be taught from. Its message says why, and names no file."""
 
 
-def make_take(moments: Iterable[Moment], reader: str, place: Box | None = None) -> Take:
-    """Of the person at `place`, or else of whoever is most prominent and active. `reader` is as in `Grids`."""
+class PersonTrack(NamedTuple):
+    """All that was measured of one person, as a take of any length."""
+
+    id: int
+    start: float  # the time of its first tick
+    take: Take
+    boxes: list[Box]
+
+
+def person_tracks(moments: Iterable[Moment], reader: str | None = None) -> list[PersonTrack]:
+    """Of everyone who is in view for long enough. `reader` is as in `Grids`; without one, no grids are kept."""
     seen: dict[int, list[tuple[float, Body]]] = defaultdict(list)
     boxes: dict[int, list[Box]] = defaultdict(list)
     for time, people in moments:
         for person in people:
             if person.body and person.attended:
-                seen[person.id].append((time, person.body))
+                seen[person.id].append((time, person.body if reader else replace(person.body, grid=None)))
                 boxes[person.id].append(person.box)
-    takes = {id: take for id, bodies in seen.items() if (take := _take_of(bodies, reader))}
-    if not takes:
+    takes = {id: take for id, bodies in seen.items() if (take := _take_of(bodies, reader or ""))}
+    return [PersonTrack(id, seen[id][0][0], take, boxes[id]) for id, take in takes.items()]
+
+
+def find_performer(moments: Iterable[Moment], reader: str, box: Box | None = None) -> PersonTrack:
+    """The person in that box, or else whoever is most prominent and active."""
+    if not (people := person_tracks(moments, reader)):
         raise UnusableTake("Nobody is in view for long enough. The head and both shoulders must be in the picture.")
 
-    def claim(id: int) -> float:
-        if place:
-            return -float(np.abs(np.subtract(boxes[id], place)).sum(1).min())
-        height = np.median([box.bottom - box.top for box in boxes[id]])
-        return float(height**2 * (speeds(postures(takes[id].track)) + 0.2).sum())
+    def priority(person: PersonTrack) -> float:
+        if box:
+            return -float(np.abs(np.subtract(person.boxes, box)).sum(1).min())
+        height = np.median([seen.bottom - seen.top for seen in person.boxes])
+        return float(height**2 * (speeds(postures(person.take.track)) + 0.2).sum())
 
-    return takes[max(takes, key=claim)]
+    return max(people, key=priority)
+
+
+def make_take(moments: Iterable[Moment], reader: str, box: Box | None = None) -> Take:
+    """Of whomever `find_performer` picks."""
+    return find_performer(moments, reader, box).take
 
 
 def _take_of(bodies: list[tuple[float, Body]], reader: str) -> Take | None:
@@ -79,7 +100,7 @@ def _track(samples: list[tuple[float, Floats, NDArray[np.bool_]]], ticks: NDArra
     track = KeypointTrack(
         np.stack(columns, 1, dtype=np.float32).reshape(-1, JOINT_COUNT, 3), visible[nearest] & measured[:, None]
     )
-    return track if in_view(track).sum() >= _LEAST_TICKS else None
+    return track if in_view(track).sum() >= _MIN_TICKS else None
 
 
 def _nearest(times: NDArray[np.float64], ticks: NDArray[np.float64]) -> NDArray[np.intp]:

@@ -36,7 +36,6 @@ class Scene:
     advice: Advice | None = None
     busy: str | None = None
     recording: RecordingStatus | None = None
-    cue: str | None = None  # for someone who performs a take, far from the screen
 
     @property
     def simulated(self) -> bool:
@@ -47,7 +46,7 @@ class Scene:
 
     def _look(self) -> tuple[object, ...]:
         people = [(p.id, p.name, p.box, p.action, p.other_actions, p.confidence, p.attended) for p in self.people]
-        messages = self.advice, self.busy, self.recording, self.cue
+        messages = self.advice, self.busy, self.recording
         view = self.streams, self.mirror, self.zone, self.overlay
         return self.images, self.captured_at, view, self.angles, people, messages
 

@@ -1,1 +1,1 @@
-"""Teaching in the app. Only the panel uses Qt."""
+"""Teaching in the app. The presenter, the take sequence, the figures and the match queue are free of Qt."""

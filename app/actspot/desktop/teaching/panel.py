@@ -1,130 +1,100 @@
-"""The teaching panel. It is docked beside the image, which the user must see while performing."""
+"""The teaching panel. It takes the side panel's place beside the picture, which the performer must see."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDockWidget,
-    QLineEdit,
-    QListWidget,
-    QListWidgetItem,
-    QPushButton,
-    QSpinBox,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QCheckBox, QDockWidget, QFrame, QLineEdit, QWidget
 
-from actspot.core.actions import TICK_RATE, Action
 from actspot.core.safe_files import unused_name
 from actspot.desktop.presenters.wording import clock, counted
 from actspot.desktop.presenters.workspace import Workspace
+from actspot.desktop.teaching.action_card import ActionCard
+from actspot.desktop.teaching.countdown import CountdownOverlay
 from actspot.desktop.teaching.presenter import TeachingPresenter
-from actspot.desktop.teaching.take_preview import TakePreview
+from actspot.desktop.teaching.take_controls import TakeControls, button
+from actspot.desktop.teaching.take_tile import TakeTile
 from actspot.desktop.widgets.dialogs import Role, ask, file_to_save
-from actspot.desktop.widgets.parts import column, holder, label, row, scrolling
+from actspot.desktop.widgets.parts import column, empty, holder, label, row, scrolling
+from actspot.desktop.widgets.player_page import PlayerPage
 from actspot.model.kinds import Model
-from actspot.model.takes import MAX_TAKE_SECONDS, Take
-from actspot.recognition.taught.postures import postures
+from actspot.model.takes import Take
 from actspot.teaching.draft import SUFFIX
-from actspot.teaching.taught_actions import figure, trimmed
 
-NOT_THIS = "Not this: motion to ignore"
+_WIDTH = 372
+_WELCOME = "Teach any movement or pose of the arms or the body."
+_STEPS = "1   Name it above.", "2   Show it three times, or mark it once in a recording.", "3   Try it, and save it."
 
 
 class TeachPanel(QDockWidget):
+    """A card for each taught action, above advice on what to do next, and Save."""
+
     closed = Signal()
 
-    def __init__(self, window: QWidget, workspace: Workspace, model: Model) -> None:
+    def __init__(self, window: QWidget, workspace: Workspace, model: Model, page: PlayerPage) -> None:
         super().__init__("Teach actions", window)
-        self._workspace, self.teacher = workspace, TeachingPresenter(workspace, model)
-        self._listed: object = None
-        self._replays: list[tuple[Take, Action]] = []
-        self._may_close = False
-        teacher = self.teacher
+        self._workspace, self._page = workspace, page
+        self.presenter = presenter = TeachingPresenter(workspace, model)
+        self.cards: dict[str | None, ActionCard] = {}
+        self.controls, self.countdown = TakeControls(workspace, presenter), CountdownOverlay(page.video_view)
+        self.controls.setParent(self)
+        self._shown_figures: object = None
+        self._shown_layout: object = None
+        self._theme, self._may_close = "", False
         self.name = QLineEdit(placeholderText="Name a new action")
         self.name.returnPressed.connect(self._add)
-        self.action_list, self.take_list, self.replay = QListWidget(), QListWidget(), TakePreview()
-        for box, title, height in ((self.action_list, "Taught actions", 110), (self.take_list, "Takes", 160)):
-            box.setAccessibleName(title)
-            box.setFixedHeight(height)
-            box.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.action_list.currentRowChanged.connect(self._select)
-        self.action_list.itemChanged.connect(self._renamed)
-        self.take_list.currentRowChanged.connect(self._replay)
-        self._seconds = QSpinBox(minimum=2, maximum=MAX_TAKE_SECONDS - 1, value=4, suffix=" s each")
-        self._seconds.setAccessibleName("Length of a take")
-        self._held, self._keep = QCheckBox("A held pose"), QCheckBox("Keep the built-in actions too")
-        self._held.clicked.connect(teacher.set_held)
-        self._keep.clicked.connect(teacher.keep_trained)
-        add = self._button("Add", self._add)
-        self._rename = self._button("Rename", lambda: self.action_list.editItem(self.action_list.currentItem()))
-        self._remove = self._button("Remove", teacher.remove)
-        self._record = self._button(
-            "", lambda: teacher.stop() if teacher.take_sequence else teacher.record(self._seconds.value())
+        self._card_list = column(spacing=8)
+        examples = [TakeTile(action, action.name) for action in model.actions[:: len(model.actions) // 4 + 1]]
+        for example in examples:
+            example.setEnabled(False)
+        steps = (label(step, "muted", wrap=True) for step in _STEPS)
+        self._welcome = holder(
+            column(12, row(*examples, None), label(_WELCOME, "title", wrap=True), *steps, spacing=12)
         )
-        self._mark, self._use = self._button("", teacher.mark_here), self._button("Use the event", self._use_event)
-        self._delete = self._button("Delete the take", self._delete_take)
-        self._try, self._save = self._button("Try it", teacher.try_it), self._button("Save…", self._choose_file)
-        for button in (self._record, self._mark):
-            button.setProperty("role", "primary")
-        self._hint, self.problem, self.doubts = (
-            label(role="muted", wrap=True),
-            label(role="error", wrap=True),
-            label(wrap=True),
+        self._scroller = scrolling(holder(column(self._welcome, self._card_list, None, margins=(12, 4, 10, 8))))
+        self.advice, self.problem = label(wrap=True), label(role="error", wrap=True)
+        self._keep = QCheckBox("Keep the built-in actions too")
+        self._keep.clicked.connect(presenter.keep_trained)
+        self._try, self._save = button("Try it", presenter.try_it), button("Save…", self._choose_file, "primary")
+        for narrow in (self._try, self._save):
+            narrow.setStyleSheet("padding: 5px 9px")
+        naming = row(self.name, button("Add", self._add), margins=(12, 2, 10, 2))
+        ending = column(self.problem, self.advice, row(self._keep, None, self._try, self._save), margins=(12, 2, 10, 8))
+        self.setWidget(
+            holder(
+                column(naming, self._scroller, QFrame(frameShape=QFrame.Shape.HLine, enabled=False), ending, spacing=4)
+            )
         )
-        self._editing = holder(column(row(self.name, add), self.action_list, row(self._rename, self._remove, None)))
-        taking = self._hint, row(self._record, self._seconds, self._mark, self._use, None), self.problem
-        takes = row(self.take_list, self.replay), row(self._delete, None, self._held), self.doubts
-        ending = self._keep, row(None, self._try, self._save)
-        page = holder(column(self._editing, 8, *taking, *takes, None, *ending, margins=(12, 8, 12, 12)))
-        self.setWidget(scrolling(page))
-        heading = label(self.windowTitle(), "title"), None, self._button("Close", self.close)
-        self.setTitleBarWidget(holder(row(*heading, margins=(12, 6, 12, 2))))
-        self.setFixedWidth(330)
+        heading = label(self.windowTitle(), "title"), None, button("Close", self.close)
+        self.setTitleBarWidget(holder(row(*heading, margins=(12, 6, 10, 4))))
+        self.setFixedWidth(_WIDTH)
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        window.installEventFilter(self)
 
     def refresh(self) -> None:
-        teacher, camera, file = self.teacher, self._workspace.camera, self._workspace.file
-        teacher.update()
-        if self._listed != (listed := (teacher.draft, tuple(teacher.names), teacher.selected)):
-            self._listed = listed
-            self._fill_lists()
-        named, shooting = teacher.selected is not None, bool(teacher.take_sequence)
-        taught_action = teacher.draft.find(teacher.selected) if teacher.selected else None
-        self._editing.setEnabled(not shooting)
-        for button in (self._rename, self._remove):
-            button.setEnabled(named and not teacher.busy)
-        for control, shown in (
-            (self._record, camera),
-            (self._seconds, camera and named),
-            (self._mark, file),
-            (self._use, file),
-        ):
-            control.setVisible(bool(shown and teacher.names))
-        self._record.setText("Stop" if shooting else f"Record {counted(teacher.takes_wanted, 'take')}")
-        self._record.setEnabled(shooting or not (teacher.busy or (camera and camera.stopped)))
-        self._mark.setText("Mark the start" if teacher.mark is None else "Mark the end")
-        self._use.setEnabled(bool(file and file.event_store.selected))
-        self._delete.setEnabled(bool(self.replay.shown) and not shooting)
-        self._held.setEnabled(bool(taught_action) and not shooting)
-        if not teacher.busy:
-            self._held.setChecked(bool(taught_action and taught_action.held))
-            self._keep.setChecked(teacher.draft.base is not None)
-        self._try.setVisible(not camera)
-        self._try.setEnabled(teacher.untried and not teacher.busy)
-        self._save.setEnabled(bool(teacher.draft.taught_actions) and not teacher.busy)
-        self._hint.setText(self._advice())
-        for line, text in (
-            (self.problem, teacher.problem),
-            (self.doubts, "\n".join(f"⚠ {d.text}" for d in teacher.doubts)),
-        ):
+        presenter, workspace = self.presenter, self._workspace
+        presenter.update()
+        self.countdown.present(presenter.take_sequence.cue if presenter.take_sequence else None)
+        self._refresh_cards()
+        self.controls.refresh()
+        self._page.timeline.set_spans(self._timeline_spans())
+        self._welcome.setVisible(not presenter.names)
+        self._welcome.update()
+        if not presenter.busy:
+            self._keep.setChecked(presenter.draft.base is not None)
+        self._try.setVisible(not workspace.camera)
+        self._try.setEnabled(presenter.untried and not presenter.busy)
+        self._save.setEnabled(bool(presenter.draft.taught_actions) and not presenter.busy)
+        for line, text in ((self.advice, self._advice()), (self.problem, presenter.problem)):
             line.setText(text)
             line.setVisible(bool(text))
-        self.replay.mirror = bool(camera) and self._workspace.preferences.mirror_cameras
-        self.replay.update()
+        card = self.cards.get(presenter.selected)
+        if card and self._shown_layout != (layout := (card, card.geometry(), self._scroller.height())):
+            self._shown_layout = layout
+            self._scroller.ensureWidgetVisible(self.controls, 0, 12)
 
     def before_leaving(self, then: Callable[[], object]) -> None:
         """Call `then` once what was taught is saved, or the user has agreed to lose it. That may be never."""
@@ -134,101 +104,131 @@ class TeachPanel(QDockWidget):
             QTimer.singleShot(0, self, self.close)  # not now: it may be in the middle of closing
             then()
 
-        self.teacher.stop()
+        self.presenter.stop()
         answers = [("Save…", Role.AcceptRole), ("Discard", Role.DestructiveRole)]
-        answer = ask(self, "Save what you taught? Otherwise it is lost.", answers) if self.teacher.unsaved else 1
+        answer = ask(self, "Save what you taught? Otherwise it is lost.", answers) if self.presenter.unsaved else 1
         if answer == 0:
             self._choose_file(leave)
         elif answer == 1:
             leave()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.teacher.unsaved and not self._may_close:
+        if self.presenter.unsaved and not self._may_close:
             event.ignore()
             self.before_leaving(lambda: None)
         else:
-            self.teacher.leave()
+            self.presenter.leave()
+            self.countdown.deleteLater()
+            self._page.timeline.set_spans(())
             self.closed.emit()
 
+    def eventFilter(self, _: QObject, event: QEvent) -> bool:
+        """While a match is shown, its keys answer from anywhere in the window but a field of text."""
+        queue = self.presenter.matches
+        if not (isinstance(event, QKeyEvent) and queue and queue.current) or event.isAutoRepeat():
+            return False
+        work = self.controls.keys.get(event.text().upper())
+        if not work or isinstance(QApplication.focusWidget(), QLineEdit):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            work()
+        event.accept()
+        return True
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        presenter = self.presenter
         if event.key() != Qt.Key.Key_Escape:
             super().keyPressEvent(event)
-        elif self.teacher.take_sequence or self.teacher.mark is not None:
-            self.teacher.stop()
+        elif presenter.take_sequence or presenter.mark is not None or (presenter.matches and presenter.matches.current):
+            presenter.stop()
         else:
             self.close()
 
-    def _button(self, text: str, work: Callable[[], object]) -> QPushButton:
-        button = QPushButton(text)
-        button.clicked.connect(lambda: work())
-        return button
+    def _refresh_cards(self) -> None:
+        presenter, workspace, scene = self.presenter, self._workspace, self._page.video_view.scene
+        names: list[str | None] = [*presenter.names, None] if presenter.names else []
+        if names != list(self.cards):
+            if self._scroller.isAncestorOf(QApplication.focusWidget() or self):
+                self.setFocus()  # or it would fall on some button
+            self.controls.setParent(self)
+            empty(self._card_list)
+            self.cards, self._shown_figures = {name: self._new_card(name) for name in names}, None
+        if self._shown_figures is not presenter.figures or self._theme != workspace.preferences.theme:
+            self._shown_figures, self._theme = presenter.figures, workspace.preferences.theme
+            for name, card in self.cards.items():
+                card.show_takes(presenter.figures.get(name, ()), self._verdict(name))
+        scores = dict.fromkeys(scene.actions, 0.0) if presenter.in_use else {}
+        for person in (person for person in scene.people if len(person.scores) == len(scores)):
+            scores = {
+                name: max(best, float(score)) for (name, best), score in zip(scores.items(), person.scores, strict=True)
+            }
+        for name, card in self.cards.items():
+            score = None if name is None else scores.get(name)
+            card.refresh(name == presenter.selected, self.controls.take, score, scene.mirror)
+        if selected := self.cards.get(presenter.selected):
+            selected.adopt(self.controls)
+        self.controls.setVisible(bool(selected))
+
+    def _new_card(self, name: str | None) -> ActionCard:
+        self._card_list.addWidget(card := ActionCard(name))
+        card.chosen.connect(partial(self.presenter.select, name))
+        card.removed.connect(self._remove)
+        card.take_chosen.connect(partial(self._choose_take, name))
+        if name is not None:
+            card.renamed.connect(partial(self.presenter.rename, name))
+        return card
+
+    def _timeline_spans(self) -> Iterator[tuple[float, float, str]]:
+        presenter, file = self.presenter, self._workspace.file
+        yield from ((span.start, span.end, name or "not this") for span, name in presenter.marked_takes())
+        if file and presenter.mark is not None:
+            yield min(presenter.mark, file.position), max(presenter.mark, file.position), "new take"
+        if presenter.matches and (match := presenter.matches.current):
+            yield match.start, match.end, "?"
+
+    def _verdict(self, name: str | None) -> str:
+        review = self.presenter.review
+        if name is None or not (report := review.reports.get(name)):
+            return ""
+        lines = [f"{counted(report.repetitions, 'repetition')} found"] * (report.repetitions > report.takes)
+        lines += [f"{'✓ ' * report.is_good}{report.summary}"] * bool(report.answers)
+        return "\n".join([*lines, *(f"⚠ {warning.text}" for warning in review.warnings if warning.action == name)])
 
     def _advice(self) -> str:
-        teacher, workspace = self.teacher, self._workspace
-        if not teacher.names:
-            return "Name an action, and then show it three times."
-        if not (workspace.camera or workspace.file):
-            return "Open a camera or a recording to add takes."
-        if teacher.take_sequence:
+        presenter, workspace = self.presenter, self._workspace
+        if not presenter.names:
+            return ""
+        if presenter.take_sequence:
             return "At “Go!”, do it once and then keep still. Hold a pose until the take ends."
-        if teacher.busy:
-            return "Working on the take…"
-        if teacher.mark is not None:
-            return f"It starts at {clock(teacher.mark, 1)}. Go on to where it ends."
-        if teacher.selected is None:
+        if presenter.matches and presenter.matches.current:
+            return "Yes makes it a take, and No makes it motion to ignore. Esc stops."
+        if presenter.busy:
+            return "Working on the takes…"
+        if presenter.mark is not None:
+            return f"It starts at {clock(presenter.mark, 1)}. Go on to where it ends."
+        if presenter.selected is None:
             return "Optional: show motion that is mistaken for an action, and none of the actions."
-        if teacher.takes and not teacher.untried:
-            return "It is in use: try it. More takes, or other people's, make it surer."
-        return (
-            "Stand so that your hands stay in the picture." if workspace.camera else "Mark each time that it is done."
-        )
-
-    def _fill_lists(self) -> None:
-        teacher = self.teacher
-        taught_action = teacher.draft.find(teacher.selected) if teacher.selected else None
-        with QSignalBlocker(self.action_list):
-            self.action_list.clear()
-            for name in teacher.names:
-                item = QListWidgetItem(name, self.action_list)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-            if teacher.names:
-                self.action_list.addItem(NOT_THIS)
-                self.action_list.setCurrentRow([*teacher.names, None].index(teacher.selected))
-        self.take_list.clear()
-        self._replays = []
-        odd = {doubt.take for doubt in teacher.doubts if doubt.action == teacher.selected}
-        for index, take in enumerate(teacher.takes):
-            poses = trimmed(take, taught_action.held) if taught_action else postures(take.track)
-            self._replays.append(
-                (take, Action("", False, False, taught_action.action.joints if taught_action else (), figure(poses)))
-            )
-            self.take_list.addItem(f"Take {index + 1}, {len(poses) / TICK_RATE:.1f} s{'  ⚠' * (index in odd)}")
-        self.take_list.setCurrentRow(len(self._replays) - 1)
-        self._replay(self.take_list.currentRow())
+        if presenter.takes:
+            return presenter.review.advice
+        if workspace.camera:
+            return "Stand so that your hands stay in the picture."
+        return "Mark it once, and the others are found." if workspace.file else "Open a camera or a recording."
 
     def _add(self) -> None:
-        self.teacher.add(self.name.text())
+        self.presenter.add(self.name.text())
         self.name.clear()
 
-    def _select(self, index: int) -> None:
-        self.teacher.selected = [*self.teacher.names, None][index]
+    def _remove(self) -> None:
+        takes = len(self.presenter.takes)
+        question = f"Remove the action and its {counted(takes, 'take')}?"
+        if not takes or ask(self, question, [("Remove", Role.DestructiveRole)]) == 0:
+            self.presenter.remove()
 
-    def _renamed(self, item: QListWidgetItem) -> None:
-        self.teacher.rename(self.teacher.names[self.action_list.row(item)], item.text())
-        self._listed = None  # a name that was refused goes back
-
-    def _replay(self, index: int) -> None:
-        self.replay.play(self._replays[index][1] if 0 <= index < len(self._replays) else None)
-
-    def _delete_take(self) -> None:
-        self.teacher.delete_take(self._replays[self.take_list.currentRow()][0])
-
-    def _use_event(self) -> None:
-        if (file := self._workspace.file) and (event := file.event_store.selected):
-            middle = file.people_at((event.start + event.end) / 2) or ()
-            self.teacher.use_span(event.start, event.end, next((p.box for p in middle if p.id == event.person), None))
+    def _choose_take(self, name: str | None, take: Take) -> None:
+        self.presenter.select(name)
+        self.controls.take = None if take is self.controls.take else take
 
     def _choose_file(self, then: Callable[[], object] = lambda: None) -> None:
-        suggestion = self.teacher.path or unused_name(Path.home() / f"my actions{SUFFIX}")
+        suggestion = self.presenter.path or unused_name(Path.home() / f"my actions{SUFFIX}")
         if path := file_to_save(self, "Save the taught model", suggestion, {SUFFIX: "Models"}):
-            self.teacher.save(path, then)
+            self.presenter.save(path, then)

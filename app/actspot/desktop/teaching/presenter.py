@@ -6,23 +6,25 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from actspot.core.records import Box
 from actspot.desktop.presenters.camera_session import CameraSession
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.workspace import Workspace
+from actspot.desktop.teaching.match_queue import MatchQueue
+from actspot.desktop.teaching.take_figures import TakeFigure, take_figures
 from actspot.desktop.teaching.take_sequence import TakeSequence
 from actspot.model.file import shipped_model
 from actspot.model.kinds import Model, TaughtModel, trained_part
-from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, Take
+from actspot.model.takes import MAX_COUNTEREXAMPLE_SECONDS, MAX_TAKE_SECONDS, ActionKind, Take
 from actspot.recognition.loaded_model import networks_of
 from actspot.recognition.taught.grids import reader_of
 from actspot.teaching.draft import ModelDraft
-from actspot.teaching.review import TeachingWarning, review
-from actspot.teaching.takes import Moment, make_take
+from actspot.teaching.review import USUAL_TAKES, Review, review
+from actspot.teaching.search import Match
+from actspot.teaching.takes import Moment, find_performer
 from actspot.teaching.taught_actions import check_usable
 
-USUAL_TAKES = 3
 _COUNTEREXAMPLE_SECONDS = 12
+_MIN_SPAN = 0.3  # seconds
 
 
 class _MarkedSpan(NamedTuple):
@@ -30,28 +32,31 @@ class _MarkedSpan(NamedTuple):
     action: str | None
     start: float
     end: float
-    place: Box | None
+    person: int | None
 
 
 class TeachingPresenter:
-    """No method blocks: changes are made in order as chores. An action of None stands for the counter-examples."""
+    """No method blocks: changes are made in order in the background. An action of None is the counter-examples."""
 
     def __init__(self, workspace: Workspace, model: Model) -> None:
         self._workspace = workspace
         self._trained = trained_part(model)  # None stands for the shipped one
         self.draft = ModelDraft.extending(model) if isinstance(model, TaughtModel) else ModelDraft()
         self.path = Path(workspace.preferences.model) if self.draft.taught_actions else None
-        self._kinds = {taught.action.name: taught.held for taught in self.draft.taught_actions}  # as told
+        self._kinds = {taught.action.name: taught.kind for taught in self.draft.taught_actions}  # as the user told
         self.names = list(self._kinds)  # also those that have no take yet
         self.selected = next(iter(self.names), None)
-        self.doubts: list[TeachingWarning] = []
+        self.review = Review({}, [], "")
+        self.figures: dict[str | None, list[TakeFigure]] = {}
         self.problem = ""
         self.mark: float | None = None  # where the span that is being marked starts
         self.take_sequence: TakeSequence | None = None
+        self.matches: MatchQueue | None = None
         self._camera: CameraSession | None = None
-        self._spans: list[_MarkedSpan] = []
+        self._spans: list[_MarkedSpan] = []  # these wait for the analysis to reach them
+        self._origins: dict[Take, tuple[str, Match]] = {}  # the recording and the span of each marked take
         self._saved = self._tried = self.draft
-        self._latest = self.draft  # the chores' own
+        self._latest = self.draft  # the background's own
         self._queued_tasks, self._tried_any = 0, False
         self._change(lambda draft: draft)
 
@@ -68,6 +73,11 @@ class TeachingPresenter:
         return self.draft is not self._tried and bool(self.draft.taught_actions)
 
     @property
+    def in_use(self) -> bool:
+        """Whether people's scores are those of taught actions."""
+        return isinstance(self._workspace.model, TaughtModel)
+
+    @property
     def takes(self) -> tuple[Take, ...]:
         return _takes(self.draft, self.selected)
 
@@ -75,9 +85,19 @@ class TeachingPresenter:
     def takes_wanted(self) -> int:
         return 1 if self.selected is None else max(USUAL_TAKES - len(self.takes), 1)
 
+    def marked_takes(self) -> list[tuple[Match, str | None]]:
+        """Where the open recording's takes lie, and their actions."""
+        spec = self._workspace.file.request.spec if self._workspace.file else None
+        origins = ((self._origins.get(shown.take), name) for name, row in self.figures.items() for shown in row)
+        return [(origin[1], name) for origin, name in origins if origin and origin[0] == spec]
+
     def add(self, name: str) -> None:
         if name := name.strip():
             self.names += [name] * (name not in self.names)
+            self.select(name)
+
+    def select(self, name: str | None) -> None:
+        if not self.take_sequence and name != self.selected:
             self.selected, self.problem = name, ""
 
     def rename(self, name: str, new_name: str) -> None:
@@ -85,24 +105,28 @@ class TeachingPresenter:
             self.problem = "" if new_name == name else "Give a name that no other taught action has."
             return
         self.names[self.names.index(name)] = self.selected = new_name
+        self.problem = ""
         if name in self._kinds:
             self._kinds[new_name] = self._kinds.pop(name)
+        self._spans = [span._replace(action=new_name) if span.action == name else span for span in self._spans]
         self._change(lambda draft: draft.renamed(name, new_name) if draft.find(name) else draft)
 
     def remove(self) -> None:
         if (name := self.selected) is not None:
+            self.stop()
             self.names.remove(name)
             self._kinds.pop(name, None)
+            self._spans = [span for span in self._spans if span.action != name]
             self.selected = next(iter(self.names), None)
             self._change(lambda draft: draft.with_takes(name, ()))
 
-    def delete_take(self, take: Take) -> None:
-        self._retake(self.selected, lambda takes: [each for each in takes if each is not take])
+    def delete_take(self, unwanted: Take) -> None:
+        self._edit_takes(self.selected, lambda takes: [take for take in takes if take is not unwanted])
 
-    def set_held(self, held: bool) -> None:
+    def set_kind(self, kind: ActionKind) -> None:
         if self.selected is not None:
-            self._kinds[self.selected] = held
-            self._retake(self.selected, list)
+            self._kinds[self.selected] = kind
+            self._edit_takes(self.selected, list)
 
     def keep_trained(self, keep: bool) -> None:
         self._change(lambda draft: replace(draft, base=(self._trained or shipped_model()) if keep else None))
@@ -112,12 +136,14 @@ class TeachingPresenter:
             self.take_sequence = TakeSequence(
                 self.takes_wanted, _COUNTEREXAMPLE_SECONDS if self.selected is None else seconds
             )
-            self._camera, camera.listener, self.problem = camera, self.take_sequence.hear, ""
+            self._camera, camera.listener, self.problem = camera, self.take_sequence.add, ""
 
     def stop(self) -> None:
-        """The takes that are complete are kept."""
+        """Recording, marking and going through matches. The takes that are complete are kept."""
         if self._camera:
             self._camera.listener = None
+        if self.matches:
+            self.matches.stop()
         self.take_sequence = self._camera = self.mark = None
 
     def mark_here(self) -> None:
@@ -125,18 +151,27 @@ class TeachingPresenter:
         if file := self._workspace.file:
             start, self.mark = self.mark, file.position if self.mark is None else None
             if start is not None:
-                self.use_span(min(start, file.position), max(start, file.position))
+                self.use_span(self.selected, min(start, file.position), max(start, file.position))
 
-    def use_span(self, start: float, end: float, place: Box | None = None) -> None:
-        longest = MAX_COUNTEREXAMPLE_SECONDS if self.selected is None else MAX_TAKE_SECONDS
-        self.problem = "" if 0.3 <= end - start <= longest else f"Mark between 0.3 and {longest} seconds."
-        if not self.problem and (file := self._workspace.file):
-            self._spans.append(_MarkedSpan(file, self.selected, start, end, place))
+    def use_span(self, name: str | None, start: float, end: float, person: int | None = None) -> None:
+        if file := self._workspace.file:
+            longest = MAX_COUNTEREXAMPLE_SECONDS if name is None else MAX_TAKE_SECONDS
+            fits = _MIN_SPAN <= (end - start) * file.info.speed <= longest
+            self.problem = "" if fits else f"Mark between {_MIN_SPAN} and {longest} seconds."
+            if fits:
+                self._spans.append(_MarkedSpan(file, name, start, end, person))
+
+    def answer(self, is_the_action: bool | None) -> None:
+        """The current match becomes a take, or a counter-example. None passes over it."""
+        if self.matches and (match := self.matches.current):
+            if is_the_action is not None:
+                self.use_span(self.selected if is_the_action else None, match.start, match.end, match.person)
+            self.matches.advance()
 
     def try_it(self) -> None:
         if self.untried:
             self._tried, self._tried_any = self.draft, True
-            self._workspace.use_model(self.draft.model(self.path.stem if self.path else "unsaved"))
+            self._workspace.use_model(self.draft.model("unsaved"))
 
     def save(self, path: Path, then: Callable[[], object] = lambda: None) -> None:
         def write() -> ModelDraft:
@@ -159,61 +194,64 @@ class TeachingPresenter:
             self._workspace.choose_model(self._workspace.preferences.model)
 
     def update(self) -> None:
-        workspace = self._workspace
+        camera, file = self._workspace.camera, self._workspace.file
         if take_sequence := self.take_sequence:
             for moments in take_sequence.takes():
-                self._add_take(self.selected, partial(list, moments), None)
-            if (
-                take_sequence.finished
-                or self._camera is not workspace.camera
-                or (self._camera and self._camera.stopped)
-            ):
+                self._add_take(self.selected, partial(list, moments))
+            if take_sequence.finished or self._camera is not camera or (camera and camera.stopped):
                 self.stop()
-        for span in list(self._spans):
-            measurements = span.file.analysis.people
-            if span.file is not workspace.file:
-                self._spans.remove(span)
-            elif measurements.until >= span.end or not span.file.analysing:
-                self._spans.remove(span)
-                load = partial(measurements.between, span.start, span.end)
-                self._add_take(span.action, load, span.place, span.file.info.speed)
-        if workspace.camera and not self.busy:  # a recording would be analysed again, so that waits to be asked for
+        spans, self._spans = [span for span in self._spans if span.file is file], []
+        for span in spans:
+            people = span.file.analysis.people
+            if people.until >= span.end or not span.file.analysing:
+                self._add_take(span.action, partial(people.between, span.start, span.end), span)
+            else:
+                self._spans.append(span)
+        if file is not (self.matches and self.matches.file):
+            self.matches, self.mark = MatchQueue(file, self._workspace.tasks) if file else None, None
+        if self.matches:
+            self.matches.update(self.draft, self.selected, [match for match, _ in self.marked_takes()])
+        if camera and not self.busy:  # a recording would be analysed again, so that waits to be asked for
             self.try_it()
 
     def _add_take(
-        self, name: str | None, moments: Callable[[], Iterable[Moment]], place: Box | None, speed: float = 1.0
+        self, name: str | None, moments: Callable[[], Iterable[Moment]], span: _MarkedSpan | None = None
     ) -> None:
-        model, held = self._workspace.model, None if name is None else self._kinds.get(name)
+        model, kind = self._workspace.model, None if name is None else self._kinds.get(name)
+        speed, wanted = (span.file.info.speed, span.person) if span else (1.0, None)
 
         def added(takes: Iterable[Take]) -> list[Take]:
-            lifelike = ((time * speed, people) for time, people in moments())
-            take = make_take(lifelike, reader_of(networks_of(model or shipped_model())), place)
+            shown = ((time * speed, tuple(p for p in people if wanted in (None, p.id))) for time, people in moments())
+            performer = find_performer(shown, reader_of(networks_of(model or shipped_model())))
             if name is not None:
-                check_usable(take, held)
-            return [*takes, take]
+                check_usable(performer.take, kind)
+            if span:
+                self._origins[performer.take] = span.file.request.spec, Match(performer.id, span.start, span.end)
+            return [*takes, performer.take]
 
-        self._retake(name, added)
+        self._edit_takes(name, added)
 
-    def _retake(self, name: str | None, edit: Callable[[Iterable[Take]], list[Take]]) -> None:
-        held = None if name is None else self._kinds.get(name)
+    def _edit_takes(self, name: str | None, edit: Callable[[Iterable[Take]], list[Take]]) -> None:
+        kind = None if name is None else self._kinds.get(name)
 
         def change(draft: ModelDraft) -> ModelDraft:
             takes = edit(_takes(draft, name))
-            return replace(draft, counterexamples=tuple(takes)) if name is None else draft.with_takes(name, takes, held)
+            return replace(draft, counterexamples=tuple(takes)) if name is None else draft.with_takes(name, takes, kind)
 
         self._change(change)
 
     def _change(self, change: Callable[[ModelDraft], ModelDraft]) -> None:
-        def work() -> tuple[ModelDraft, list[TeachingWarning]]:
+        def work() -> tuple[ModelDraft, Review, dict[str | None, list[TakeFigure]]]:
             draft = change(self._latest)
             if draft.taught_actions:
                 draft.model("")  # refuses what is past a model's limits
             self._latest = draft
-            return draft, review(draft.taught_actions)
+            checked = review(draft.taught_actions, draft.counterexamples)
+            return draft, checked, take_figures(draft, checked)
 
-        def done(result: tuple[ModelDraft, list[TeachingWarning]]) -> None:
+        def done(result: tuple[ModelDraft, Review, dict[str | None, list[TakeFigure]]]) -> None:
             self._queued_tasks -= 1
-            self.draft, self.doubts = result
+            self.draft, self.review, self.figures = result
 
         self._queued_tasks += 1
         self._workspace.tasks.enqueue(work, done, self._fail)

@@ -120,12 +120,12 @@ class PlayerPage(QWidget):
     def toggle_tall(self) -> None:
         self.tall, self._chosen_height = not self.tall, None
 
-    def refresh(self, title: str, full_screen: bool) -> None:
+    def refresh(self, title: str, full_screen: bool, crowded: bool) -> None:
         workspace, scene = self._workspace, self.video_view.scene
         session, file = workspace.session, workspace.file
         self.title.setText(title)
         self._header.setVisible(not full_screen)
-        self._side.setVisible(workspace.preferences.side_panel and not full_screen)
+        self._side.setVisible(workspace.preferences.side_panel and not (full_screen or crowded))
         self._views.setVisible(bool(session and session.info.color and session.info.depth))
         self._record.setVisible(bool(workspace.camera))
         self._file_controls.setVisible(not workspace.camera)

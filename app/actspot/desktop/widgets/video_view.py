@@ -155,9 +155,6 @@ class VideoView(QWidget):
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(colors.PAPER)
             painter.drawEllipse(dot.adjusted(1, 1, -1, -1))
-        if scene.cue:
-            painter.setFont(sized(self.font(), min(area.height() / 9, area.width() / 13), bold=True))
-            draw_tag(painter, scene.cue, QPointF(area.center().x(), area.top()), area)
         painter.setFont(sized(self.font(), max(14, area.height() / 34)))
         foot = QPointF(area.center().x(), area.bottom())
         if scene.busy:

@@ -1,4 +1,4 @@
-"""Held poses: finding one in a take, and telling how near a posture is to it."""
+"""Held poses: finding one in a take, and fitting a classifier to them."""
 
 from collections.abc import Sequence
 
@@ -7,12 +7,14 @@ import numpy as np
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.skeleton import WRISTS
-from actspot.recognition.taught.postures import ARMS, LEGS, NECK, STANDING, speeds
+from actspot.recognition.taught.classifier import FewShotClassifier
+from actspot.recognition.taught.embedding import shipped_embedding
+from actspot.recognition.taught.postures import ARMS, NECK, STANDING, mirrored, speeds
 
 STEADY = 0.35  # metres a second: raised arms sway
-_RADIUS = 0.22  # metres by which a joint may be off
+HOLD = 6  # ticks for which a pose must be kept
 _DISTINCT = 0.28  # metres between a pose and rest
-_LEAST_HOLD = round(0.9 * TICK_RATE)
+_MIN_TAUGHT_HOLD = round(0.9 * TICK_RATE)
 _LOWERED = -0.35  # metres from the shoulder to a wrist that takes no part
 
 
@@ -29,7 +31,7 @@ def _steady_spans(poses: Floats) -> list[slice]:
 def held_span(poses: Floats) -> slice | None:
     """Where a take holds a pose. None if it shows a movement, which may well begin or end in stillness."""
     for span in _steady_spans(poses):
-        if span.stop - span.start < min(_LEAST_HOLD, 0.8 * len(poses)):
+        if span.stop - span.start < min(_MIN_TAUGHT_HOLD, 0.8 * len(poses)):
             break
         pose = np.median(poses[span], 0)
         if np.linalg.norm((poses[span] - pose)[:, :NECK], axis=2).max(1).mean() > 0.08:
@@ -60,32 +62,15 @@ def _is_direct(way: Floats) -> bool:
     return bool(_DISTINCT < _distance(way[0], way[-1]) > travel / 2.4)
 
 
-class HeldPoseMatcher:
-    """`takes` and `others`, which are no action, are postures. `count` is how many labels there are."""
+def held_posture(poses: Floats) -> Floats:
+    return np.asarray(np.median(poses[pose_span(poses)], 0))
 
-    def __init__(self, takes: Sequence[tuple[Floats, int]], others: Sequence[Floats], count: int) -> None:
-        self._poses = np.array([np.median(poses[pose_span(poses)], 0) for poses, _ in takes])
-        self._labels, self._count = np.array([label for _, label in takes]), count
-        self._weights = np.ones(self._poses.shape[:2], np.float32)
-        self._weights[:, NECK] = 0
-        for weights, pose, (poses, _) in zip(self._weights, self._poses, takes, strict=True):
-            if _is_of_arms(pose) and _distance(pose, poses[0], LEGS) < _DISTINCT:
-                weights[LEGS] = 0  # an arm pose is the same seated or standing
-                for arm in (ARMS[0::2], ARMS[1::2]):
-                    weights[arm] = 0.5 if pose[arm[1], 1] < _LOWERED else 1
-        steady = [poses[speeds(poses) < STEADY] for poses in others]
-        nearest_other = np.min([self._distances(each).min(0) for each in (STANDING[None], *steady) if len(each)], 0)
-        self._radii = np.clip(0.55 * nearest_other, 0.3 * _RADIUS, _RADIUS)
 
-    def remoteness(self, pose: Floats) -> Floats:
-        """From each label, where 1 is the edge of what counts."""
-        least = np.full(self._count, np.inf, np.float32)
-        np.minimum.at(least, self._labels, self._distances(pose[None])[0] / self._radii)
-        return least
-
-    def between_takes(self) -> Floats:
-        """Each take's remoteness from each other."""
-        return np.asarray(self._distances(self._poses) / _RADIUS)
-
-    def _distances(self, poses: Floats) -> Floats:
-        return np.asarray((np.linalg.norm(poses[:, None] - self._poses, axis=3) * self._weights).max(2))
+def fit_poses(takes: Sequence[tuple[Floats, int]], others: Sequence[Floats], count: int) -> FewShotClassifier:
+    """From takes' postures with their labels, and `others`, which show none of the poses. Labels are below `count`."""
+    embedding, held = shipped_embedding(), np.array([held_posture(poses) for poses, _ in takes])
+    examples = embedding.of_postures(held), embedding.of_postures(mirrored(held))
+    classifier = FewShotClassifier(*examples, np.array([label for _, label in takes]), count, embedding.everyday)
+    kept = [poses[span][2::4] for poses in others for span in _steady_spans(poses) if span.stop - span.start >= HOLD]
+    classifier.exclude(embedding.of_postures(np.concatenate([STANDING[None], *kept])))
+    return classifier

@@ -1,129 +1,76 @@
-"""Names an outline by kernel ridge regression on its elastic distances to the takes, and to what they are not."""
+"""Scores windows of motion against the takes of movements."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
-from actspot.recognition.taught.hard_negatives import hard_negatives
-from actspot.recognition.taught.motion_descriptors import (
-    MotionDescriptors,
-    describe_motion,
-    distances,
-    least_distances,
-    mutual_distances,
-    resampled,
-)
-from actspot.recognition.taught.postures import main_movement, moving_ticks, speeds
+from actspot.recognition.taught.classifier import FewShotClassifier
+from actspot.recognition.taught.embedding import shipped_embedding
+from actspot.recognition.taught.postures import mirrored, speeds
+from actspot.recognition.taught.repetitions import movement_span, repetition_spans
+from actspot.recognition.taught.windows import STRIDE, Spans, all_windows, resample, window_lengths
 
-NONE = -1  # the label of what is no action
-FURTHEST = 1.15  # a distance beyond which no sensitivity accepts anything
-_FURTHEST_SUMMARY = 0.7
-_SLOWEST = 2.3  # times a take's length, and as much faster
-_LARGEST = 2.5  # times a take's size, and as much smaller
-_SHORTEST = 4  # ticks
-_LENGTH_STEP = 1.16
-_MAX_LOOKALIKES = 60
-_NEAREST_DECOY = 0.55  # anything nearer to a take is a fair performance of it
-_RIDGE = 0.1
+# These numbers were chosen on MSRC-12's odd subjects.
+_SLOWEST = 2.6  # times a take's length, and as much faster
+_PACE_COST = 0.15  # of score, times the squared logarithm of that ratio
+_PARTS = np.array([(0, 0.35), (0, 0.7), (0, 0.5), (0.5, 1)])  # of a movement's path: three beginnings, and two halves
+_BEGINNINGS, _HALVES = slice(0, 3), slice(2, 4)
+_BEGINNING_MARGIN = 0.05  # by which a window may be less like a beginning than its score, and still be awaited
+_SLOWER_ENDING = 1.3  # times as long as the rest of the take
 
 
-class _Example(NamedTuple):
-    motion: Floats  # resampled
-    ticks: int
+class MovementTake(NamedTuple):
+    """A take's postures, and the index of its action."""
+
+    poses: Floats
     label: int
+    repetitive: bool = False  # it shows several repetitions
 
-    @classmethod
-    def of(cls, poses: Floats, label: int, span: slice | None = None) -> "_Example":
-        span = span or main_movement(poses) or slice(0, len(poses))
-        return cls(resampled(poses, [span])[0], span.stop - span.start, label)
-
-
-class _Check(NamedTuple):
-    """Tells one action from the other examples and from its own near misses."""
-
-    negatives: MotionDescriptors
-    weights: Floats  # of the examples, and then of the decoys
+    def spans(self) -> Spans:
+        return repetition_spans(self.poses) if self.repetitive else movement_span(self.poses)
 
 
 class MovementMatcher:
-    """`takes`, with their labels, and `others`, which are no action, are postures. Labels are below `count`."""
+    """Fitted to takes, and to `others`: postures that show none of their actions. Labels are below `count`."""
 
-    def __init__(self, takes: Sequence[tuple[Floats, int]], others: Sequence[Floats], count: int) -> None:
-        examples = [_Example.of(poses, label) for poses, label in takes]
-        self._keep(examples)
-        shortest, longest = max(self._ticks.min() / _SLOWEST, _SHORTEST), max(self._ticks.max() * _SLOWEST, _SHORTEST)
-        self.lengths = [round(n) for n in np.exp(np.arange(*np.log([shortest, longest * _LENGTH_STEP, _LENGTH_STEP])))]
-        alike = sorted((found for poses in others for found in self._lookalikes(poses)), key=lambda found: found[0])
-        examples += [example for _, example in alike[:_MAX_LOOKALIKES]]
-        self._keep(examples)
-        self._apart = mutual_distances(self._descriptors)
-        self._weights = _ridge(self._apart, np.eye(count + 1)[self._labels])
-        self._checks = {label: self._check(label, examples) for label in set(self._labels.tolist()) - {NONE}}
+    def __init__(self, takes: Sequence[MovementTake], others: Sequence[Floats], count: int) -> None:
+        embedding, spans = shipped_embedding(), [take.spans() for take in takes]
+        parts = [_parts(take.poses, own) for take, own in zip(takes, spans, strict=True)]
+        wholes = np.concatenate([resample(take.poses, own) for take, own in zip(takes, spans, strict=True)])
+        pieces = np.concatenate([resample(take.poses, own) for take, own in zip(takes, parts, strict=True)])
+        partial = embedding.of_windows(pieces).reshape(len(wholes), len(_PARTS), -1)
+        labels = np.repeat([take.label for take in takes], list(map(len, spans)))
+        negatives = np.concatenate([embedding.everyday, *partial[:, _HALVES]])
+        examples = embedding.of_windows(wholes), embedding.of_windows(mirrored(wholes))
+        self.classifier = FewShotClassifier(*examples, labels, count, negatives)
 
-    def spans_ending(self, speed: Floats, earliest: int = 0) -> list[slice]:
-        """Stretches of movement that go on to the end of `speed`, of each length that a take could have."""
-        starts = set()
-        for first in {max(len(speed) - length, earliest, 0) for length in self.lengths}:
-            if first <= len(speed) - _SHORTEST:
-                moving = first + moving_ticks(speed[first:])
-                if len(moving) >= _SHORTEST and moving[-1] == len(speed) - 1:
-                    starts.add(int(moving[0]))
-        return [slice(start, len(speed)) for start in sorted(starts)]
+        starts, stops = np.concatenate(spans).T
+        self._beginnings = np.concatenate(partial[:, _BEGINNINGS])
+        self._remaining = (stops[:, None] - np.concatenate(parts).reshape(len(stops), -1, 2)[:, _BEGINNINGS, 1]).ravel()
+        self._shortest, self._longest = np.full(count, np.inf, np.float32), np.full(count, -np.inf, np.float32)
+        np.minimum.at(self._shortest, labels, np.log(stops - starts))
+        np.maximum.at(self._longest, labels, np.log(stops - starts))
+        self.lengths = window_lengths((stops - starts).min() / _SLOWEST, (stops - starts).max() * _SLOWEST)
+        if others:
+            stride = STRIDE * (1 + sum(map(len, others)) // 1000)  # so that loading stays quick
+            windows = (embedding.of_spans(poses, all_windows(speeds(poses), self.lengths, stride)) for poses in others)
+            self.classifier.exclude(np.concatenate(list(windows)))
 
-    def nearest(self, poses: Floats, spans: Sequence[slice]) -> Floats:
-        """Each span's distance to the nearest example, or infinity if it is plainly like none."""
-        descriptors = describe_motion(resampled(poses, spans))
-        slower = np.log(np.array([[span.stop - span.start] for span in spans]) / self._ticks)
-        larger = np.log((descriptors.sizes[:, None] + 1e-3) / (self._descriptors.sizes + 1e-3))
-        wanted = (np.abs(slower) < np.log(_SLOWEST)) & (np.abs(larger) < np.log(_LARGEST))
-        wanted &= least_distances(descriptors, self._descriptors) < _FURTHEST_SUMMARY
-        return np.asarray(distances(descriptors, self._descriptors, wanted).min(1))
-
-    def votes(self, one: MotionDescriptors) -> tuple[Floats, Floats]:
-        """For each label, with NONE last, and the likenesses to pass on to `support`."""
-        similarities = np.exp(-distances(one, self._descriptors)[0])
-        return similarities @ self._weights, similarities
-
-    def support(self, one: MotionDescriptors, similarities: Floats, label: int) -> float:
-        """That it is this action and not something unknown: about 0.55 for the teacher's, and 0 for a near miss."""
-        check = self._checks[label]
-        return float(np.r_[similarities, np.exp(-distances(one, check.negatives)[0])] @ check.weights)
-
-    def _keep(self, examples: Sequence[_Example]) -> None:
-        motions, self._ticks, self._labels = map(np.array, zip(*examples, strict=True))
-        self._descriptors = describe_motion(motions)
-
-    def _check(self, label: int, examples: Sequence[_Example]) -> _Check:
-        own = self._labels == label
-        typical = examples[np.flatnonzero(own)[self._apart[own][:, own].sum(1).argmin()]]
-        negatives = describe_motion(np.array(list(hard_negatives(typical.motion))))
-        across = distances(negatives, self._descriptors)
-        misses = across[:, own].min(1) > _NEAREST_DECOY
-        negatives, across = negatives.pick(misses), across[misses]
-        apart = np.block([[self._apart, across.T], [across, mutual_distances(negatives)]])
-        return _Check(negatives, _ridge(apart, np.r_[own, np.zeros(len(across))]))
-
-    def _lookalikes(self, poses: Floats) -> Iterator[tuple[float, _Example]]:
-        """The stretches of other motion that could be taken for an action, each with its distance."""
-        speed, found = speeds(poses), []
-        for stop in range(len(poses), _SHORTEST, -2):
-            if spans := self.spans_ending(speed[:stop]):
-                apart = self.nearest(poses, spans)
-                found.append((float(apart.min()), spans[apart.argmin()]))
-        taken = np.zeros(len(poses), np.bool_)
-        for distance, span in sorted(found, key=lambda pair: pair[0]):
-            if distance < FURTHEST and taken[span].mean() < 0.5:
-                taken[span] = True
-                yield distance, _Example.of(poses, NONE, span)
+    def match(self, poses: Floats, spans: Spans) -> tuple[Floats, Floats]:
+        """Each span's score for each label, and the ticks that a movement which begins like it may yet take."""
+        embeddings = shipped_embedding().of_spans(poses, spans)
+        scores, lengths = self.classifier.scores(embeddings), np.log(np.diff(spans), dtype=np.float32)
+        off_pace = np.maximum(np.maximum(self._shortest - lengths, lengths - self._longest), 0)
+        scores = np.where(off_pace < np.log(_SLOWEST), scores - _PACE_COST * off_pace**2, 0)
+        begins = embeddings @ self._beginnings.T > scores.max(1, keepdims=True) - _BEGINNING_MARGIN
+        return scores, (begins * self._remaining.astype(np.float32)).max(1) * _SLOWER_ENDING
 
 
-def between_movements(takes: Sequence[Floats]) -> Floats:
-    """The distances between the main movements of these postures."""
-    return mutual_distances(describe_motion(np.array([_Example.of(poses, NONE).motion for poses in takes])))
-
-
-def _ridge(apart: Floats, targets: NDArray[np.float64]) -> Floats:
-    return np.linalg.solve(np.exp(-apart, dtype=float) + _RIDGE * np.eye(len(apart)), targets).astype(np.float32)
+def _parts(poses: Floats, spans: Spans) -> Spans:
+    """The _PARTS of each span in turn."""
+    path = np.cumsum(speeds(poses) + 1e-3, dtype=float)
+    first, last = path[spans[:, :1, None]], path[spans[:, 1:, None] - 1]
+    parts = np.searchsorted(path, first + _PARTS * (last - first) - 1e-6).reshape(-1, 2)
+    return np.asarray(parts + np.array([0, 1]), np.int64)

@@ -1,0 +1,1 @@
+"""Trains the motion embedding that taught actions are matched with."""
