@@ -18,7 +18,7 @@ from pathlib import Path
 
 import av
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QPoint, Qt
 from PySide6.QtTest import QTest
 
 from actspot.core.options import PipelineOptions
@@ -72,9 +72,9 @@ def make_hour(video: Path, path: Path, sample: AnalysedRecording) -> None:
 
 def run_until(condition: Callable[[], object]) -> None:
     while not condition():
-        application().processEvents()
+        QCoreApplication.processEvents()
         time.sleep(0.002)
-    application().processEvents()
+    QCoreApplication.processEvents()
 
 
 def timed(title: str, work: Callable[[], object], repeats: int = 1) -> None:
@@ -97,7 +97,7 @@ def measure(window: MainWindow, folder: Path) -> None:
         run_until(lambda: workspace.file and page.video_view.scene.images is workspace.file.images is not None)
         workspace.file.player.play(False)
         window.refresh()
-        application().processEvents()
+        QCoreApplication.processEvents()
 
     def scrub() -> None:
         before = page.video_view.scene.images
@@ -107,7 +107,7 @@ def measure(window: MainWindow, folder: Path) -> None:
     def correct() -> None:
         workspace.file.event_store.delete(workspace.file.event_store.events[:1])
         window.refresh()
-        application().processEvents()
+        QCoreApplication.processEvents()
 
     print("| Task | CPU time | Clock time |\n|---|---|---|")
     timed(f"Open a study of {RECORDINGS} recordings", open_study)
@@ -122,7 +122,6 @@ def measure(window: MainWindow, folder: Path) -> None:
     timed("The same, with angles plotted", scrub, SCRUBS)
     workspace.change(show_angles=False)
     timed("Show a correction in that hour", correct)
-    timed("Save it, in the background", workspace.finish_saving)
 
 
 def main() -> None:

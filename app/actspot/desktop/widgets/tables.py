@@ -27,10 +27,12 @@ class RowModel(QAbstractTableModel, Generic[Item]):
     ) -> None:
         super().__init__(parent)
         self.items: list[Item] = []
+        self._texts: dict[int, Sequence[str]] = {}  # of the rows that have been looked at
         self._columns, self._cells, self._tip = columns, cells, tip
 
     def present(self, items: list[Item]) -> None:
         """Rows come and go at the end, so that the view stays where it was scrolled to."""
+        self._texts = {}
         before, after = len(self.items), len(items)
         if after > before:
             self.beginInsertRows(_ROOT, before, after - 1)
@@ -40,7 +42,7 @@ class RowModel(QAbstractTableModel, Generic[Item]):
             self.beginRemoveRows(_ROOT, after, before - 1)
             self.items = items
             self.endRemoveRows()
-        self.items = items
+        self.items, self._texts = items, {}
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.items)
@@ -53,7 +55,9 @@ class RowModel(QAbstractTableModel, Generic[Item]):
 
     def data(self, index: Index, role: int = 0) -> Any:
         if role == _DISPLAY:
-            return one_line(self._cells(self.items[index.row()])[index.column()])
+            if (row := index.row()) not in self._texts:
+                self._texts[row] = [one_line(text) for text in self._cells(self.items[row])]
+            return self._texts[row][index.column()]
         return tip_text(self._tip(self.items[index.row()])) if role == _TIP else None
 
 

@@ -73,13 +73,20 @@ class TimelineLayout(TimeAxis):
 
     @cached_property
     def bars(self) -> list[tuple[Event, QRectF]]:
+        """Those in the window, less any that would fall on the same pixels as the one before."""
         tops, ends, bars = {lane.person: lane.top for lane in self.lanes}, dict(self.open_ends), []
-        first, last, trimmed = self.window.start, self.window.end, self.trimmed
+        first, last, trimmed, rows = self.window.start, self.window.end, self.trimmed, self.rows.row
+        selection, least_step = set(self.selection), 2 * self.window.span / self.length
+        covered: dict[int, float] = {}  # the time up to which each row is drawn on
         for event in self.event_store.events:
             event = trimmed if trimmed and event.id == trimmed.id else event
             end = max(event.end, ends.get(event.id, 0))
-            if event.start <= last and end >= first and event.person in tops and event.id in self.rows.row:
-                bar = self._bar(tops[event.person] + ROW * self.rows.row[event.id], event.start, end)
+            if event.start > last or end < first or event.person not in tops or event.id not in rows:
+                continue
+            top = tops[event.person] + ROW * rows[event.id]
+            if end > covered.get(top, -1) or event.id in selection:
+                covered[top] = event.start + least_step
+                bar = self._bar(top, event.start, end)
                 if end == event.start:
                     bar = QRectF(bar.left() - _MOMENT / 2, bar.top(), _MOMENT, bar.height())
                 bars.append((event, bar))
