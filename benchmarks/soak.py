@@ -1,6 +1,8 @@
 """The whole kiosk, accelerated, on a simulated camera: visitors play, the camera is unplugged, processes are killed.
 
-python benchmarks/soak.py [--hours 4]
+python benchmarks/soak.py [--hours 4] [--network VIDEO]
+
+The stream and the sound are on. With --network, the camera is that video, served on loopback, and time is real.
 
 One worker lives through most of the run, because a fresh process would hide a leak. Exits with 1 if a target is missed.
 """
@@ -10,17 +12,22 @@ import json
 import multiprocessing
 import os
 import signal
+import socket
 import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import psutil
+from installation import draw_off_screen
+from mjpeg_camera import MjpegCamera
+from websockets.sync.client import connect
 
 from actspot.cli.kiosk import show_screen
 from actspot.core.actions import TICK_RATE
@@ -32,6 +39,7 @@ from actspot.kiosk.engine.supervisor import supervise
 from actspot.kiosk.engine.worker_supervisor import KioskLaunch
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import Device
+from actspot.triggers.dispatch import TriggerSettings
 
 TICKS, UNPLUGGED, STALLED, WORKER = range(4)  # what the camera and this script share
 PAUSE = 420.0  # seconds of empty room between parties
@@ -98,11 +106,52 @@ def open_camera(folder: Path, config: KioskConfig):
     return KioskSource(LiveSource(camera), watch=camera.watch)
 
 
-def run_kiosk(folder: Path) -> None:
+def open_network_camera(folder: Path, config: KioskConfig):
+    from actspot.kiosk.engine.worker import open_kiosk_source
+
+    feed, state = open_kiosk_source(config), shared(folder)
+    state[WORKER], before = os.getpid(), int(state[TICKS])
+
+    def watch(view) -> None:
+        state[TICKS] = before + round(view.time * TICK_RATE)
+        if state[STALLED] == os.getpid():
+            threading.Event().wait()
+
+    return replace(feed, watch=watch)
+
+
+class Receivers:
+    """An OSC port and a client of the feed, which count what comes."""
+
+    def __init__(self) -> None:
+        self.datagrams = self.objects = 0
+        self._udp = socket.socket(type=socket.SOCK_DGRAM)
+        self._udp.bind(("127.0.0.1", 0))
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.settings = TriggerSettings(str(self._udp.getsockname()[1]), str(probe.getsockname()[1]), stream=True)
+        for listen in (self._osc, self._feed):
+            threading.Thread(target=listen, daemon=True).start()
+
+    def _osc(self) -> None:
+        while self._udp.recv(2048):
+            self.datagrams += 1
+
+    def _feed(self) -> None:
+        while True:
+            try:
+                with connect(f"ws://127.0.0.1:{self.settings.websocket}", proxy=None) as feed:
+                    for _ in feed:
+                        self.objects += 1
+            except Exception:  # the screen's process is starting
+                time.sleep(0.5)
+
+
+def run_kiosk(folder: Path, triggers: TriggerSettings, url: str | None) -> None:
     import logging
 
     logging.getLogger("actspot").setLevel(logging.INFO)
-    supervise(KioskLaunch(load_config(source="openni:soak"), folder, partial(open_camera, folder)), show_screen)
+    config = replace(load_config(source=url or "openni:soak"), triggers=triggers)
+    supervise(KioskLaunch(config, folder, partial(open_network_camera if url else open_camera, folder)), show_screen)
 
 
 class Use(NamedTuple):
@@ -112,7 +161,8 @@ class Use(NamedTuple):
 
 
 class Soak:
-    def __init__(self, folder: Path, supervisor: int) -> None:
+    def __init__(self, folder: Path, supervisor: int, camera: MjpegCamera | None) -> None:
+        self._camera = camera
         self._folder, self._shared, self._supervisor = folder, shared(folder), psutil.Process(supervisor)
         self.recoveries: dict[str, list[float]] = {}
 
@@ -151,9 +201,11 @@ class Soak:
         print(f"{self.hours:5.2f} h  {name}: {self.recoveries[name][-1]:.2f} s", flush=True)
 
     def replug(self) -> None:
-        self._shared[UNPLUGGED] = 1
-        time.sleep(3.5)  # long enough for the worker to search for cameras
-        self._shared[UNPLUGGED] = 0
+        for unplugged in (True, False):
+            self._shared[UNPLUGGED] = unplugged
+            if self._camera:
+                self._camera.unplugged = unplugged
+            time.sleep(3.5 * unplugged)  # long enough for the worker to search for cameras
 
     def stall(self) -> None:
         self._shared[STALLED] = self._shared[WORKER]
@@ -215,26 +267,35 @@ def torment(soak: Soak, hours: float) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hours", type=float, default=4.0, help="of stream time")
-    hours = parser.parse_args().hours
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    parser.add_argument("--network", metavar="VIDEO", help="play this video as an http:// camera")
+    args = parser.parse_args()
+    hours, camera, receivers = args.hours, args.network and MjpegCamera(args.network), Receivers()
     with tempfile.TemporaryDirectory() as name:
         folder, began = Path(name), time.monotonic()
         shared(folder, "w+")
-        kiosk = multiprocessing.get_context("spawn").Process(target=run_kiosk, args=(folder,))
+        draw_off_screen(folder)
+        (folder / "alsa.conf").write_text("pcm.!default { type null }")  # on Linux, sound is played and not heard
+        os.environ["ALSA_CONFIG_PATH"] = str(folder / "alsa.conf")
+        arguments = folder, receivers.settings, camera and camera.url
+        kiosk = multiprocessing.get_context("spawn").Process(target=run_kiosk, args=arguments)
         kiosk.start()
         try:
-            met = torment(Soak(folder, kiosk.pid), hours)
+            met = torment(Soak(folder, kiosk.pid, camera), hours)
         finally:
             kiosk.terminate()
             kiosk.join()
         days = [json.loads(path.read_bytes()) for path in folder.glob("counts/*.json")]
         visitors, games = (sum(day[key] for day in days) for key in ("visitors", "games_finished"))
         print(f"{visitors} visitors and {games} whole games, in {time.monotonic() - began:.0f} s.")
-        if "Traceback" in (log := (folder / "kiosk.log").read_text("utf-8")):
+        print(f"{receivers.datagrams} OSC datagrams and {receivers.objects} WebSocket messages came.")
+        log = (folder / "kiosk.log").read_text("utf-8")
+        print(f"{log.count('The worker ended')} workers and {log.count('The screen ended')} screens were replaced.")
+        if "Traceback" in log or "There is no sound" in log:
             print(log)
             met = False
-    print("Every target is met." if met and games else "A target is missed.")
-    return 0 if met and games else 1
+    met &= bool(receivers.datagrams and receivers.objects and (visitors if camera else games))
+    print("Every target is met." if met else "A target is missed.")
+    return 0 if met else 1
 
 
 if __name__ == "__main__":
