@@ -20,10 +20,9 @@ import numpy as np
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.records import Frame
-from actspot.kiosk.engine.bodies import BodyProjector
 from actspot.kiosk.engine.config_checks import load_config
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.state_machine import KioskStateMachine
+from actspot.kiosk.engine.show import KioskShow
 from actspot.kiosk.engine.visitors import ALONE, SimulatedVisitors
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
@@ -55,14 +54,8 @@ def mediapipe_on_every_frame() -> Looker:
 def kiosk(info: SourceInfo) -> Looker:
     config = load_config()
     pipeline = opened.enter_context(Pipeline(info, load_model(), config.recognition))
-    projector = BodyProjector(info, privacy=False, uses_depth=True)
-    state_machine = KioskStateMachine(config, DailyCounts(None), projector.aspect)
-
-    def look(frame: Frame) -> bool:
-        result = pipeline.process(frame)
-        return bool(state_machine.update(frame.time, projector.bodies(result), result.messages).bodies)
-
-    return look
+    show = KioskShow(config, info, DailyCounts(None))
+    return lambda frame: bool(show.update(pipeline.process(frame)).bodies)
 
 
 def run(frames: Iterable[Frame], *lookers: Looker) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -36,7 +36,7 @@ def read_audio(path: Path, start: float = 0.0) -> Generator[Floats, None, None]:
         for frame in container.decode(audio=0):
             for part in resampler.resample(frame):
                 samples = np.asarray(part.to_ndarray(), np.float32).reshape(-1, 2)
-                gap = round((part.time - position) * SAMPLE_RATE) if part.pts is not None else 0
+                gap = round((part.time - position) * SAMPLE_RATE) if part.time is not None else 0
                 if gap > _BLOCK:  # the sound starts after the picture, or has a hole
                     silence = np.zeros((_BLOCK, 2), np.float32)
                     yield from (silence[: gap - done] for done in range(0, gap, _BLOCK))
@@ -118,7 +118,7 @@ class AudioOutput:
                     continue
             except Exception as error:  # no library, no device, or one that was unplugged
                 if self._failed_at is None:
-                    log.warning("There is no sound: %s.", error)
+                    log.warning("There is no sound, because no loudspeaker can be opened (%s).", error)
                 self._failed_at = time.monotonic()
             with self._changed:
                 for playback in self._playing:

@@ -80,6 +80,9 @@ def _check(config: "KioskConfig") -> int:
 
 def show_screen(parent: "ParentConnection", job: "KioskLaunch") -> None:
     """Runs in the screen's process, which alone loads Qt."""
-    from actspot.kiosk.screen.main import run_screen
+    from actspot.kiosk.engine.worker_supervisor import WorkerSupervisor
 
-    run_screen(parent, job)
+    with WorkerSupervisor(job) as worker_supervisor:  # first, so that the worker loads while the screen does
+        from actspot.kiosk.screen.main import run_screen
+
+        run_screen(parent, job, worker_supervisor)

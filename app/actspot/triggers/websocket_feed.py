@@ -162,7 +162,7 @@ def _body_fields(body: TrackedBody) -> dict[str, Any]:
     return vars(body) | {
         "box": list(map(rounded, body.box)),
         "joints": {name: {"x": rounded(x), "y": rounded(y), "visible": v} for name, (x, y, v) in body.joints.items()},
-        "metres": body.metres and {name: list(map(rounded, point)) for name, point in body.metres.items()},
+        "metres": {name: list(map(rounded, point)) for name, point in body.metres.items()} if body.metres else None,
         "floor": body.floor and list(map(rounded, body.floor)),
         "distance": body.distance and rounded(body.distance),
         "scores": {action: rounded(score) for action, score in body.scores.items()},

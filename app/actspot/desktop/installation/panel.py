@@ -43,11 +43,12 @@ class InstallationPanel(QDockWidget):
         self._listed: list[str] = []
         self.zone_editor.drawn.connect(self._set_zone)
         self.edges, edges = (
-            [QSpinBox(maximum=100, suffix=" %", keyboardTracking=False) for _ in Box._fields],
+            [QSpinBox(maximum=100, suffix=" %") for _ in Box._fields],
             QFormLayout(),
         )
         for name, box in zip(Box._fields, self.edges, strict=True):
             box.setAccessibleName(f"The zone's {name} edge")
+            box.setKeyboardTracking(False)
             box.valueChanged.connect(self._edge_typed)
         edges.addRow("Left, right", row(self.edges[0], self.edges[2]))
         edges.addRow("Top, bottom", row(self.edges[1], self.edges[3]))

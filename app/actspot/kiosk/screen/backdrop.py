@@ -34,7 +34,7 @@ class Backdrop:
         if not player or player.image or player.finished:  # else the last one stays while this one loads
             if path != self._path:
                 self._fading, self._fade, self._path = self._image, 1.0, path
-            self._image = player and player.image
+            self._image = player.image if player else None
         for other in [p for p, player in self._players.items() if p not in (path, self._path) and not player.finished]:
             self._players.pop(other).stop()
         self._draw(painter, self._image)
@@ -57,7 +57,7 @@ class Backdrop:
 
 def _gradient(theme: KioskTheme, size: tuple[int, int]) -> QImage:
     """A faint light from the floor, with a little noise, without which a large screen shows bands."""
-    y, x = np.ogrid[0 : 1 : size[1] * 1j, 0 : 1 : size[0] * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[0 : 1 : size[1] * 1j, 0 : 1 : size[0] * 1j]
     light = np.exp(-(((x - 0.5) / 0.6) ** 2) - ((y - 0.92) / 0.5) ** 2).astype(np.float32)
     noise = np.random.default_rng(0).random(light.shape, np.float32)
     pixels, color = np.full((*light.shape, 4), 255, np.uint8), theme.background

@@ -58,6 +58,7 @@ class Captions:
 
     def __init__(self, theme: KioskTheme, layout: KioskLayout, family: str) -> None:
         self._theme, self._layout, self._config = theme, layout, theme.config
+        self._has_named = False  # an action of these visitors', who then need no headline
         self._over_pictures = bool(theme.config.backdrops) or theme.config.screen.people == "picture"
         self._text = TextPainter(family, theme.background, self._over_pictures)
 
@@ -70,6 +71,7 @@ class Captions:
 
     def draw(self, painter: QPainter, view: KioskView, stage: Stage, performed: str, seconds: float) -> None:
         """`performed` is the action that the main performer shows."""
+        self._has_named = view.shows_people and (self._has_named or any(body.action for body in view.bodies))
         if view.phase == "attract":
             self._draw_invitation(painter, performed)
         elif not view.shows_people:
@@ -106,7 +108,7 @@ class Captions:
         if view.step:
             self._headline(painter, config.text_for(view.step), "")
             self._draw_guidance(painter, view, stage)
-        elif view.elapsed < _CAPTION_SECONDS:
+        elif view.elapsed < _CAPTION_SECONDS and not self._has_named:
             self._headline(painter, config.text_for(view.phase), config.text_for(f"{view.phase}_detail"))
         if view.action:
             offer = config.text_for("start", action=config.title(view.action))
@@ -135,8 +137,6 @@ class Captions:
         named = [body for body in view.bodies if body.action and body.id in stage.visitors]
         titles, rects = [self._config.title(body.action or "") for body in named], []
         room = self._layout.stage(self._layout.offer if view.action else None)
-        if view.elapsed < _CAPTION_SECONDS:
-            room.setTop(max(room.top(), self._layout.caption.bottom() + _GAP))
         for body, title in zip(named, titles, strict=True):
             figure = stage.visitors[body.id]
             x, y, _ = figure.pixels[HEAD].tolist()

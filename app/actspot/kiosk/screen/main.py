@@ -18,7 +18,7 @@ from actspot.kiosk.screen.window import FRAME_MILLISECONDS, KioskWindow
 log = logging.getLogger("actspot")
 
 
-def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
+def run_screen(parent: ParentConnection, job: KioskLaunch, worker_supervisor: WorkerSupervisor) -> None:
     app = application()
     app.setWindowIcon(app_icon())
     window = KioskWindow(job.config, job.windowed)
@@ -29,25 +29,24 @@ def run_screen(parent: ParentConnection, job: KioskLaunch) -> None:
         app.exit(1)
 
     sys.excepthook = give_up
-    with WorkerSupervisor(job) as worker_supervisor:
-        compile_kernels()  # while the worker loads, and before the watchdog expects heartbeats
+    compile_kernels()  # before the watchdog expects heartbeats
 
-        def tick() -> None:
-            parent.send(ScreenStatus.PROVEN if worker_supervisor.proven else ScreenStatus.STARTING)
-            window.present(worker_supervisor.view)
-            if parent.stopping.is_set() or not worker_supervisor.alive:
-                app.exit(0)
+    def tick() -> None:
+        parent.send(ScreenStatus.PROVEN if worker_supervisor.proven else ScreenStatus.STARTING)
+        window.present(worker_supervisor.view)
+        if parent.stopping.is_set() or not worker_supervisor.alive:
+            app.exit(0)
 
-        timer = QTimer(window, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-        timer.timeout.connect(tick)
-        timer.start()
-        window.dismissed.connect(lambda: parent.send(ScreenStatus.QUIT))
-        for change in (app.screenAdded, app.screenRemoved):
-            change.connect(window.take_screen, Qt.ConnectionType.QueuedConnection)
-        window.take_screen()
-        if not job.windowed:
-            keep_awake(window)
-        app.exec()
-        window.release()
+    timer = QTimer(window, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+    timer.timeout.connect(tick)
+    timer.start()
+    window.dismissed.connect(lambda: parent.send(ScreenStatus.QUIT))
+    for change in (app.screenAdded, app.screenRemoved):
+        change.connect(window.take_screen, Qt.ConnectionType.QueuedConnection)
+    window.take_screen()
+    if not job.windowed:
+        keep_awake(window)
+    app.exec()
+    window.release()
     if worker_supervisor.failure:
         raise ActspotError(worker_supervisor.failure)

@@ -80,10 +80,10 @@ def read_images(path: Path, size: QSize, cover: bool = False) -> Generator[tuple
         streams = [s for s in container.streams.video if not s.disposition & av.stream.Disposition.attached_pic]
         shown: float | None = None
         for frame in container.decode(streams[0]) if streams else ():
-            gap = 1 / 30 if shown is None or frame.pts is None else frame.time - shown
+            gap = 1 / 30 if shown is None or frame.time is None else frame.time - shown
             if 0 <= gap < _SHORTEST_FRAME:
                 continue
-            shown, turns = frame.time if frame.pts is not None else None, round(frame.rotation / 90)
+            shown, turns = frame.time, round(frame.rotation / 90)
             scaled = QSize(frame.width, frame.height).scaled(size.transposed() if turns % 2 else size, mode)
             pixels = frame.to_ndarray(width=max(scaled.width(), 1), height=max(scaled.height(), 1), format="bgra")
             upright = np.ascontiguousarray(np.rot90(pixels, turns), np.uint8)

@@ -120,73 +120,35 @@ def draw_body(
     phase: float,
 ) -> None:
     """Enlarge a body's cells, with a sharp outline and fine lines `spacing` cells apart. `opacity` is by row."""
-    step = np.float32(1 / cell)
-    for row in range(max(-top + cell - 1, 0) // cell, min(distance.shape[0] - 1, (frame.shape[0] - top) // cell)):
-        for column in range(
-            max(-left + cell - 1, 0) // cell, min(distance.shape[1] - 1, (frame.shape[1] - left) // cell)
-        ):
+    step, blues, greens, reds = 1 / cell, colors[:, :, 0], colors[:, :, 1], colors[:, :, 2]
+    rows = min(distance.shape[0] - 1, (frame.shape[0] - top) // cell)
+    columns = min(distance.shape[1] - 1, (frame.shape[1] - left) // cell)
+    for row in range(max(-top + cell - 1, 0) // cell, rows):
+        for column in range(max(-left + cell - 1, 0) // cell, columns):
             if distance[row, column] > 2 or opacity[row] <= 0:
                 continue
             for y in range(cell):
                 v = y * step
-                d, dd = _span(
-                    distance[row, column],
-                    distance[row, column + 1],
-                    distance[row + 1, column],
-                    distance[row + 1, column + 1],
-                    v,
-                )
-                h, dh = _span(
-                    height[row, column],
-                    height[row, column + 1],
-                    height[row + 1, column],
-                    height[row + 1, column + 1],
-                    v,
-                )
-                b, db = _span(
-                    colors[row, column, 0],
-                    colors[row, column + 1, 0],
-                    colors[row + 1, column, 0],
-                    colors[row + 1, column + 1, 0],
-                    v,
-                )
-                g, dg = _span(
-                    colors[row, column, 1],
-                    colors[row, column + 1, 1],
-                    colors[row + 1, column, 1],
-                    colors[row + 1, column + 1, 1],
-                    v,
-                )
-                r, dr = _span(
-                    colors[row, column, 2],
-                    colors[row, column + 1, 2],
-                    colors[row + 1, column, 2],
-                    colors[row + 1, column + 1, 2],
-                    v,
-                )
+                (d, dd), (h, dh) = _span(distance, row, column, v), _span(height, row, column, v)
+                (b, db), (g, dg) = _span(blues, row, column, v), _span(greens, row, column, v)
+                r, dr = _span(reds, row, column, v)
                 for x in range(cell):
                     u = x * step
                     alpha = min(0.5 - (d + u * dd) * cell * 0.8, 1.0) * opacity[row]
                     if alpha > 0:
                         wave = (row + v - 0.45 * (h + u * dh)) / spacing + phase
-                        line = 2 * abs(wave - np.floor(wave) - 0.5)
-                        white = alpha * max(line - 0.72, 0.0) * 150
-                        _blend(
-                            frame,
-                            top + row * cell + y,
-                            left + column * cell + x,
-                            (b + u * db) * alpha + white,
-                            (g + u * dg) * alpha + white,
-                            (r + u * dr) * alpha + white,
-                            alpha,
-                        )
+                        line = max(abs(wave - np.floor(wave) - 0.5) - 0.36, 0.0) * 300
+                        blue, green, red = b + u * db + line, g + u * dg + line, r + u * dr + line
+                        y_pixel, x_pixel = top + row * cell + y, left + column * cell + x
+                        _blend(frame, y_pixel, x_pixel, blue * alpha, green * alpha, red * alpha, alpha)
 
 
 @kernel
-def _span(top_left: float, top_right: float, bottom_left: float, bottom_right: float, v: float) -> tuple[float, float]:
+def _span(field: Floats, row: int, column: int, v: float) -> tuple[float, float]:
     """The value at a cell's left edge, `v` of the way down, and its change across the cell."""
-    start = top_left + v * (bottom_left - top_left)
-    return start, top_right + v * (bottom_right - top_right) - start
+    left = field[row, column] + v * (field[row + 1, column] - field[row, column])
+    right = field[row, column + 1] + v * (field[row + 1, column + 1] - field[row, column + 1])
+    return left, right - left
 
 
 @kernel

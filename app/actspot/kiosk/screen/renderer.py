@@ -6,9 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPoint, QRectF, QSize
 from PySide6.QtGui import QImage, QPainter
 
-from actspot.core.actions import Action
-from actspot.core.arrays import Floats
-from actspot.core.skeleton import HEAD, SHOULDERS
+from actspot.core.skeleton import SHOULDERS
 from actspot.drawing.canvas import draw_image, image_of, image_over, painting
 from actspot.drawing.colors import faded
 from actspot.kiosk.engine.config import KioskConfig
@@ -16,7 +14,7 @@ from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.screen.backdrop import Backdrop
 from actspot.kiosk.screen.captions import Captions, PanelRows
 from actspot.kiosk.screen.media import MediaPlayer
-from actspot.kiosk.screen.stage import Stage
+from actspot.kiosk.screen.stage import Performance, Stage
 from actspot.kiosk.screen.theme import KioskLayout, KioskTheme, part
 
 _TURN_SECONDS = 5.2  # for which an idle performer shows each action
@@ -46,7 +44,7 @@ class KioskRenderer:
         self._image = image_over(self._frame)
         self._backdrop, self._stage = Backdrop(self._theme, layout.size), Stage(self._theme, layout.size)
         self._captions = Captions(self._theme, layout, family)
-        self._logo = config.screen.logo and MediaPlayer(config.screen.logo, _LOGO)
+        self._logo = MediaPlayer(config.screen.logo, _LOGO) if config.screen.logo else None
         self._pop_ups: list[_PopUp] = []
         self._last = KioskView("starting")
         self._seconds = 0.0
@@ -64,8 +62,8 @@ class KioskRenderer:
         with painting(self._image) as painter:
             self._backdrop.draw(painter, view.phase, dt)
             if view.image is not None:
-                corner, zoom = stage.framing.corner.tolist(), stage.framing.zoom
-                draw_image(painter, QRectF(*corner, zoom * view.aspect, zoom), image_of(view.image), mirror=True)
+                (x, y), zoom = stage.framing.corner.tolist(), stage.framing.zoom
+                draw_image(painter, QRectF(x, y, zoom * view.aspect, zoom), image_of(view.image), mirror=True)
                 painter.fillRect(layout.whole, faded(self._theme.background, _PICTURE_DIMMING))
             painter.setOpacity(1 if view.image is None else 0.5)
             painter.drawImage(QPoint(0, 0), image_over(stage.haze.layer(self._theme.cover), premultiplied=True))
@@ -76,7 +74,7 @@ class KioskRenderer:
             self._draw_pop_ups(painter, layout.stage(beside), dt)
             self._captions.draw_cards(painter, view)
             stage.draw_performers(frame)
-            performed = performers["middle"][0].name if "middle" in performers else ""
+            performed = performers["middle"].action.name if "middle" in performers else ""
             self._captions.draw(painter, view, stage, performed, self._seconds)
             if self._logo and self._logo.image:
                 painter.drawImage(QPoint(30, 28), self._logo.image)
@@ -88,40 +86,41 @@ class KioskRenderer:
         for player in filter(None, (self._logo, *(pop_up.player for pop_up in self._pop_ups))):
             player.stop()
 
-    def _performers(self, view: KioskView) -> dict[str, tuple[Action, float, QRectF, int | None]]:
+    def _performers(self, view: KioskView) -> dict[str, Performance]:
         layout, actions = self.layout, self._config.actions
         if view.action and view.phase in ("mirror", "round", "verdict"):
             rect = PanelRows.of(layout).figure if view.players else part(layout.offer, 0, 0, 1, 0.8)
-            return {"coach": (actions[view.action], view.elapsed, rect, None)}
+            return {"coach": Performance(actions[view.action], view.elapsed, rect, None)}
         if view.phase != "attract":
             return {}
         if layout.portrait:
-            places = (-0.04, 0.45, 0.42, 0.73), (0.58, 0.45, 1.04, 0.73), (0, 0.24, 1, 0.85)
+            rects = (-0.04, 0.45, 0.42, 0.73), (0.58, 0.45, 1.04, 0.73), (0.0, 0.24, 1.0, 0.85)
         else:
-            places = (0.02, 0.2, 0.38, 0.82), (0.62, 0.2, 0.98, 0.82), (0.25, 0.1, 0.75, 0.87)
+            rects = (0.02, 0.2, 0.38, 0.82), (0.62, 0.2, 0.98, 0.82), (0.25, 0.1, 0.75, 0.87)
         names, performers = self._config.game.actions or tuple(actions), {}
-        for index, (name, edges) in enumerate(zip(("left", "right", "middle"), places, strict=True)):
+        for index, (name, edges) in enumerate(zip(("left", "right", "middle"), rects, strict=True)):
             turn, elapsed = divmod(self._seconds + index * 1.7, _TURN_SECONDS)
             action = actions[names[int(turn + index * len(names) / 3) % len(names)]]
-            performers[name] = action, elapsed, part(layout.whole, *edges), (index + 1) % 3
+            performers[name] = Performance(action, elapsed, part(layout.whole, *edges), (index + 1) % 3)
         return performers
 
     def _celebrate(self, view: KioskView, dt: float) -> None:
         """Sparks for an action, for points and for the result, and the action's own media."""
         stage, whole, still = self._stage, self.layout.whole, np.zeros(2, np.float32)
 
-        def burst(person: int, count: int, speed: float) -> Floats | None:
+        def burst(person: int, count: int, speed: float) -> float | None:
+            """Returns where they are across the screen."""
             if not (figure := stage.visitors.get(person)):
                 return None
             chest = figure.pixels[SHOULDERS, :2].mean(0)
             stage.sparks.emit(chest, still, figure.colors[0], count, speed, 1.4)
             stage.haze.add(chest[None], speed, np.array([0.35], np.float32), figure.colors[0])
-            return figure.pixels[HEAD]
+            return float(chest[0])
 
         for event in view.events_since(self._last):
-            head = burst(event.person, 90, 420)
+            across = burst(event.person, 90, 420)
             for path in self._config.media.get(event.action, ()):
-                x = whole.center().x() if head is None else float(head[0])
+                x = whole.center().x() if across is None else across
                 self._pop_ups.append(_PopUp(MediaPlayer(path, _POP_UP), event.person, x))
         for player, before in zip(view.players, self._last.players, strict=False):
             if player.score > before.score:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRectF
@@ -19,6 +20,15 @@ from actspot.kiosk.screen.trails import Haze, Sparks
 _GROW, _SHRINK, _GLIDE = 0.25, 5.0, 0.45  # seconds: the framing makes room quickly, and closes in slowly
 _HOLD = 0.4  # seconds for which someone whom the tracker has lost stays as they were
 _BONES, _BONE_LENGTHS = np.array(BONES), np.array(BONE_LENGTHS)
+
+
+class Performance(NamedTuple):
+    """A figure that shows an action."""
+
+    action: Action
+    seconds: float  # since it began
+    rect: QRectF
+    slot: int | None  # of its colour
 
 
 class Framing:
@@ -103,8 +113,8 @@ class Stage:
             figure.place(self.framing.corner, self.framing.zoom)
             figure.emit(self.haze, self.sparks, dt, self._seconds)
 
-    def show_performers(self, wanted: dict[str, tuple[Action, float, QRectF, int | None]], trails: bool) -> None:
-        """By name: an action, the seconds for which it has been shown, a place, and a colour's slot."""
+    def show_performers(self, wanted: dict[str, Performance], trails: bool) -> None:
+        """One who keeps their name from frame to frame moves smoothly into their next action."""
         for name, (action, seconds, rect, slot) in wanted.items():
             joints = np.asarray(prototype_joints(action, seconds) * (-1, -1, 1), np.float32)  # as a reflection
             colors = self._theme.figure_colors(slot)

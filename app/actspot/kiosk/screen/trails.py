@@ -86,7 +86,7 @@ class Haze:
     def __init__(self, size: tuple[int, int]) -> None:
         self._shape = -(-size[1] // _HAZE_CELL), -(-size[0] // _HAZE_CELL)
         self._mist, self._glow = np.zeros((2, *self._shape, 4), np.float32)
-        self._cells = np.stack(np.indices(self._shape, np.float32)[::-1], -1)
+        self._cells = np.moveaxis(np.indices(self._shape, np.float32)[::-1], 0, -1).copy()
         self._outwards = (self._cells - np.array([self._shape[1] / 2, self._shape[0] * 0.6], np.float32)) * 0.32
         self._layer = np.zeros((size[1], size[0], 4), np.uint8)
 

@@ -1,0 +1,44 @@
+"""Retakes the kiosk's pictures, from its simulated visitors and the real pipeline.
+
+python docs/images/take_kiosk.py
+"""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+
+from actspot.drawing.application import application
+from actspot.kiosk.engine.config_checks import parse_config
+from actspot.kiosk.engine.counts import DailyCounts
+from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.view import KioskView
+from actspot.kiosk.engine.visitors import TOGETHER, SimulatedVisitors
+from actspot.kiosk.screen.renderer import KioskRenderer
+from actspot.kiosk.screen.theme import KioskLayout
+from actspot.model.file import load_model
+from actspot.pipeline.loop import Pipeline
+
+HERE = Path(__file__).parent
+
+
+def save(name, size, views):
+    renderer = KioskRenderer(config, KioskLayout(size))
+    for view in views:
+        image = renderer.render(view, 1 / 30)
+    half = image.scaledToWidth(size[0] * 2 // 3, Qt.TransformationMode.SmoothTransformation)
+    half.save(str(HERE / name), quality=88)
+
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+application()
+config = parse_config('game.actions = ["two_hand_wave", "jumping_jack", "wave"]\ngame.starts_after = 3', HERE)
+visitors, views = SimulatedVisitors(config.actions, [TOGETHER], pause=1), []
+with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
+    for view in map(KioskShow(config, visitors.info, DailyCounts(None)).update, pipeline.run(visitors)):
+        visitors.watch(view)
+        views += [view, view]
+        if view.phase == "verdict" and view.action == "jumping_jack" and view.elapsed > 0.7:
+            break
+save("kiosk-game.jpg", (1920, 1080), views[-150:])
+save("kiosk-attract.jpg", (1080, 1920), [KioskView("attract")] * 110)
