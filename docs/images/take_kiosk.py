@@ -4,10 +4,12 @@ python docs/images/take_kiosk.py
 """
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 
+from actspot.core.skeleton import HEAD, WRISTS
 from actspot.drawing.application import application
 from actspot.kiosk.engine.config_checks import parse_config
 from actspot.kiosk.engine.counts import DailyCounts
@@ -23,22 +25,23 @@ HERE = Path(__file__).parent
 
 
 def save(name, size, views):
-    renderer = KioskRenderer(config, KioskLayout(size))
+    renderer = KioskRenderer(config, KioskLayout(size), app.font().family())
     for view in views:
-        image = renderer.render(view, 1 / 30)
-    half = image.scaledToWidth(size[0] * 2 // 3, Qt.TransformationMode.SmoothTransformation)
-    half.save(str(HERE / name), quality=88)
+        image = renderer.render(replace(view, stand_in="demo"), 1 / 30)
+    smaller = image.scaledToWidth(size[0] * 2 // 3, Qt.TransformationMode.SmoothTransformation)
+    smaller.save(str(HERE / name), quality=88)
 
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
-application()
-config = parse_config('game.actions = ["two_hand_wave", "jumping_jack", "wave"]\ngame.starts_after = 3', HERE)
+app = application()
+config = parse_config('game.actions = ["two_hand_wave", "jumping_jack"]\ngame.starts_after = 3', HERE)
 visitors, views = SimulatedVisitors(config.actions, [TOGETHER], pause=1), []
 with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
     for view in map(KioskShow(config, visitors.info, DailyCounts(None)).update, pipeline.run(visitors)):
         visitors.watch(view)
         views += [view, view]
-        if view.phase == "verdict" and view.action == "jumping_jack" and view.elapsed > 0.7:
+        hands_up = all(body.pose.points[WRISTS, 1].max() < body.pose.points[HEAD, 1] for body in view.bodies)
+        if view.phase == "round" and view.round == 2 and hands_up:
             break
 save("kiosk-game.jpg", (1920, 1080), views[-150:])
 save("kiosk-attract.jpg", (1080, 1920), [KioskView("attract")] * 110)
