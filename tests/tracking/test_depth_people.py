@@ -10,7 +10,7 @@ from actspot.simulation.depth_camera import Cuboid
 from actspot.simulation.geometry import VirtualCamera
 from actspot.tracking.depth.floor import find_floor_plane
 from actspot.tracking.depth.tracker import SilhouetteTracker
-from support.performers import INTRINSICS, ROOM, depth_of, messages, model, standing
+from support.performers import INTRINSICS, ROOM, depth_of, messages, model, results, standing
 
 
 def tracked(images):
@@ -96,3 +96,32 @@ def test_a_real_room_has_one_person_without_chairs_or_floor(data_folder):
         assert not mask[:, :30].any()
         assert not mask[45:, 76:].any()
         assert not mask[80:].any()
+
+
+def test_someone_15_cm_from_a_wall_is_found():
+    joints, blocks = standing(1)[0], (ROOM[0], Cuboid((0, 2, -0.25), (20, 4, 0.2)))
+    (silhouette,) = tracked(depth_of([joints], seed, blocks=blocks) for seed in range(20))[-1]
+    assert overlap(silhouette, joints) > 0.8
+
+
+def toppled(angle):
+    """Falling to the right, face down."""
+    cos, sin = np.cos(np.radians(angle)), np.sin(np.radians(angle))
+    turn = np.array([(cos, sin, 0), (-sin, cos, 0), (0, 0, 1)]) @ [(cos, 0, -sin), (0, 1, 0), (sin, 0, cos)]
+    return np.float32(standing(1)[0] @ turn.T + (-0.8, 0.12 * sin, 0))
+
+
+def test_someone_is_followed_to_the_floor_and_back():
+    angles = [0] * 10 + [*np.linspace(0, 90, 12)] + [90] * 50 + [*np.linspace(90, 0, 25)]
+    found = results(np.array([toppled(angle) for angle in angles]), camera=(3.3, 1.4, 15))
+    assert {tuple(person.id for person in result.people) for result in found} == {(1,)}
+
+
+def test_someone_lying_when_first_seen_is_found():
+    assert tracked(depth_of([toppled(90)], seed, camera=(3.3, 1.4, 15)) for seed in range(8))[-1]
+
+
+def test_build_gives_a_return_its_id_and_a_shorter_stranger_another():
+    adult, away = standing(1.5), standing(3, at=30)
+    news = messages(np.concatenate([adult, away, adult * np.float32(0.9), away, adult]))
+    assert [message.person for message in news if message.kind == "entered"] == [1, 2, 1]

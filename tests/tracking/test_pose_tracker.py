@@ -100,6 +100,19 @@ def test_furniture_is_nobody(heads):
     assert not any(heads([{BLUE: 300}] * 40))
 
 
+def test_a_picture_is_nobody_once_it_has_had_time_to_move(heads):
+    assert not any(heads([{RED: 300}] * 60)[45:])
+
+
+def test_a_picture_never_takes_the_place_of_a_person(heads):
+    found = heads([{RED: 100}] * 50 + [{RED: 100, GREEN: 560 - 4 * tick} for tick in range(40)], max_people=1)
+    assert list(found[-1].values()) == [pytest.approx(429, abs=3)]
+
+
+def test_someone_taken_for_a_picture_is_somebody_when_they_sway(heads):
+    assert heads([{RED: 300}] * 60 + [{RED: 302}] * 3)[-1]
+
+
 def test_a_still_person_stays_in_view_and_costs_no_estimates(heads, backend):
     heads([{RED: 298}] * 3 + [{RED: 300}] * 60)
     before = backend.calls

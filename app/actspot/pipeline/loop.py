@@ -116,14 +116,14 @@ class Pipeline:
         self._checker.check_orientation(each.landmarks for each in measurements.values() if each.landmarks)
         tick_times = [(self._clock.tick - before) / TICK_RATE for before in reversed(range(ticks))]
         scene, recognisers, in_view = silhouettes.scene if silhouettes else None, {}, {}
-        for id, (silhouette, landmarks) in measurements.items():
+        for id, (silhouette, landmarks, replaced) in measurements.items():
             recognisers[id] = recogniser = self._recognisers.get(id) or PersonRecogniser(self._loaded_model)
             if silhouette and silhouettes:
                 silhouettes.note_person_score(silhouette.track, recogniser.add_silhouette(time, silhouette))
             if landmarks:
                 recogniser.add_pose(time, landmarks)
             recogniser.sample(tick_times)
-            if person := describe_person(id, recogniser, time, scene, self._info.color):
+            if not replaced and (person := describe_person(id, recogniser, time, scene, self._info.color)):
                 in_view[id] = person
         self._recognisers, self._attended = recognisers, attended(in_view.values(), options, self._attended)
         in_view |= {id: replace(in_view[id], attended=False) for id in in_view.keys() - self._attended}

@@ -34,6 +34,7 @@ class PersonMeasurement(NamedTuple):
 
     silhouette: Silhouette | None = None
     landmarks: Landmarks | None = None
+    replaced: bool = False  # their track has ended or seems to show someone else, so their last pose must not stand in
 
 
 class FrameSampler:
@@ -149,7 +150,7 @@ class ImageTracker(PeopleTracker):
         }
         people = self._reidentifier.update(tick, {pair.id: self._cues_of(pair) for pair in pairs})
         return {
-            id: measured[track] if track else PersonMeasurement()
+            id: measured[track] if track else PersonMeasurement(replaced=True)
             for id, track in islice(people.items(), max(max_people, len(pairs)))
         }
 
@@ -164,7 +165,7 @@ class ImageTracker(PeopleTracker):
 
     def _depth_cue(self, silhouette: Silhouette) -> Cue:
         assert self.silhouettes.scene
-        return Cue(silhouette.centre[::2], 1, describe_build(silhouette, self.silhouettes.scene))
+        return Cue(silhouette.centre, 1, describe_build(silhouette, self.silhouettes.scene))
 
     def _bearing(self, landmarks: Landmarks) -> float:
         assert self._color

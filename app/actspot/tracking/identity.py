@@ -22,12 +22,15 @@ _MAX_REMEMBERED = 100
 _BLOCK, _MAX_EXEMPLARS = 8, 32  # each exemplar is the median of a block of ticks
 _MOTION_TICKS = 3 * TICK_RATE  # after which where someone was going says nothing
 _VELOCITY_TICKS = 8
-_JUMP = 0.35  # metres in a tick
+_JUMP, _DEPTH_JUMP = 0.35, 0.04  # metres in a tick; and in one tick alone, where positions are exact
+_CLOTHING_JUMP = 0.7
 _OVERLAP = 0.45  # metres between two people, within which their measurements may be mixed up
+_BLEND_TICKS = 20  # after an overlap, in which a track cannot turn into someone new
+_BREAK_COST = 1.2  # of being someone new, for a track that has a person
 _SETTLE_TICKS = 4  # for which a track in doubt must be its person's best match
 _MATCH_TICKS, _NEW_TICKS, _UNCLEAR_TICKS = 2, 3, 8  # before it takes a known id; a new one; any, if seen badly
 _YOUNG_TICKS, _MERGE_COST = 2 * TICK_RATE, 0.8  # a new id yields to an old one that fits, once seen better
-_DISPLACED_TICKS = 25  # for which someone whose track has gone to another is waited for
+_WAIT_TICKS = 20  # for which someone who has no track is still present
 
 
 class _Stream(NamedTuple):
@@ -39,13 +42,13 @@ class _Stream(NamedTuple):
 
 
 # In order of how much appearance says. Build changes with posture, but positions in depth are exact.
-_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.2, 0), "depth": _Stream(build_distances, 0.25, 0.4, 0.3, 10)}
+_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1, 0), "depth": _Stream(build_distances, 0.25, 0.4, 0.4, 10)}
 
 
 class Cue(NamedTuple):
     """What one stream shows of a track."""
 
-    position: Floats  # (2,): in the image, or on the floor
+    position: Floats  # in the image, or in the room
     scale: float  # of that, in units to the metre
     appearance: Floats | None
 
@@ -72,7 +75,8 @@ class _Memory:
         exemplars = self._exemplars or self._block
         if not exemplars:
             return None
-        return float(np.sort(stream.distances(appearance, np.array(exemplars)))[int(stream.quantile * len(exemplars))])
+        distances = stream.distances(appearance, np.array(exemplars))
+        return float(min(np.sort(distances)[int(stream.quantile * len(exemplars))], distances[-1]))
 
     def motion_cost(self, cue: Cue, tick: int) -> float:
         """From -1, where they were expected, to 1, far from there. It fades to 0 with time."""
@@ -80,7 +84,7 @@ class _Memory:
             return 0.0
         (first_tick, first), (last_tick, last) = self._path[0], self._path[-1]
         ahead = last + (last - first) * ticks / max(last_tick - first_tick, _VELOCITY_TICKS / 2)
-        miss = min(float(np.linalg.norm(cue.position - place)) for place in (ahead, (ahead + last) / 2)) / cue.scale
+        miss = float(np.linalg.norm(cue.position - ahead)) / cue.scale
         return (min(miss / (0.3 + 0.3 * ticks / TICK_RATE), 2) - 1) * (1 - (ticks / _MOTION_TICKS) ** 2)
 
 
@@ -90,7 +94,6 @@ class _Identity:
     first_tick: int
     last_tick: int
     memories: dict[str, _Memory] = field(default_factory=lambda: {name: _Memory() for name in _STREAMS})
-    displaced: bool = False
 
 
 @dataclass(eq=False)
@@ -101,9 +104,10 @@ class _Track:
     challenge_ticks: int = 0
     waited_ticks: int = 0
     last_tick: int = -1
+    mixed_tick: float = -np.inf  # when it last overlapped another
     cues: Mapping[str, Cue] = field(default_factory=dict)
     recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
-    build_steps: deque[float] = field(default_factory=lambda: deque([np.inf] * 3, maxlen=3))
+    moves: deque[Floats] = field(default_factory=lambda: deque(np.zeros((3, 3), np.float32), maxlen=3))  # in depth
 
 
 class Reidentifier:
@@ -129,36 +133,35 @@ class Reidentifier:
                 self._observe(track, cues[number])
         mixed = {one for one in in_view for other in in_view if one is not other and _overlap(one, other)}
         for track in mixed:
+            track.mixed_tick = tick
             _put_in_doubt(track)
         self._assign(in_view, mixed, tick)
         for track in in_view:
             if track.identity and not track.challenge_ticks:
                 track.identity.last_tick = tick
-                for name, cue in track.cues.items() if not track.doubt else ():
-                    track.identity.memories[name].learn(cue, tick)
+                for name, cue in track.cues.items() if track not in mixed else ():
+                    if not track.doubt or cue.appearance is None:
+                        track.identity.memories[name].learn(cue, tick)
         present: dict[int, int | None] = {
             track.identity.id: None if track.challenge_ticks and "pose" in track.cues else number
             for number, track in self._tracks.items()
             if track.identity
         }
-        for each in self._identities:
-            each.displaced &= each.id not in present and tick - each.last_tick < _DISPLACED_TICKS
-        return present | {each.id: None for each in self._identities if each.displaced}
+        recent = (each.id for each in self._identities if tick - each.last_tick < _WAIT_TICKS)
+        return present | {id: None for id in recent if id not in present}
 
     def _observe(self, track: _Track, cues: Mapping[str, Cue]) -> None:
         broken = track.last_tick < self._tick - 1
         for name, cue in cues.items():
             before, recent = track.cues.get(name), track.recent[name]
             broken |= bool(before and _metres(cue, before) > _JUMP)
-            step = np.inf
-            if cue.appearance is not None and recent:
-                step = float(_STREAMS[name].distances(cue.appearance, recent[-1][None])[0])
-            if name == "pose":
-                broken |= cue.appearance is not None and step > 0.7
-            elif "pose" not in cues:  # people crouch and jump quickly too, but not within one tick
-                track.build_steps.append(step)
-                earlier, jump, later = track.build_steps
-                broken |= 2.5 * max(earlier, later, 0.4) < jump < np.inf
+            if name == "pose" and cue.appearance is not None:
+                broken |= not recent or clothing_distances(cue.appearance, recent[-1][None])[0] > _CLOTHING_JUMP
+            elif before and "pose" not in cues:  # a body gathers speed, whereas a cut moves it within one tick
+                track.moves.append(cue.position - before.position)
+                earlier, move, later = track.moves
+                jerk = min(np.linalg.norm(move - earlier), np.linalg.norm(move - later))
+                broken |= bool(jerk > max(_DEPTH_JUMP, 2 * np.linalg.norm(later - earlier)))
         if broken:
             _put_in_doubt(track)
         for name, cue in cues.items():
@@ -178,15 +181,20 @@ class Reidentifier:
             if not identity or identity not in taken
         ]
         best: dict[_Track, _Identity | None] = {}
-        for _, track, identity in sorted(options, key=lambda option: option[0]):
+        for cost, track, identity in sorted(options, key=lambda option: option[0]):
+            if cost >= _BREAK_COST and identity not in (None, track.identity):
+                continue
             if track not in best and (identity is None or identity not in best.values()):
                 best[track] = identity
         anyone_absent = any(identity not in taken and identity.last_tick < tick for identity in self._identities)
         for track in in_view:
-            if track.identity and best.get(track, track.identity) is track.identity:
+            if track not in best:
+                track.challenge_ticks *= "pose" not in track.cues  # build is often missing for a tick or two
+            elif track.identity and best[track] is track.identity:
                 track.challenge_ticks = 0
-                track.doubt = max(track.doubt - (track not in mixed), 0)
-            elif track in best and self._is_decided(track, best[track], track in clear, anyone_absent):
+                if track.doubt and _cost(track, track.identity, tick) < _BREAK_COST:
+                    track.doubt -= 1
+            elif self._is_decided(track, best[track], track in clear, anyone_absent):
                 self._bind(track, best[track], tick)
 
     def _is_decided(self, track: _Track, match: _Identity | None, clear: bool, anyone_absent: bool) -> bool:
@@ -201,8 +209,6 @@ class Reidentifier:
     def _bind(self, track: _Track, identity: _Identity | None, tick: int) -> None:
         if (former := track.identity) and identity and _may_merge(former, identity, tick) and not track.doubt:
             self._identities.remove(former)
-        elif former:
-            former.displaced = True
         for other in self._tracks.values():
             if identity and other.identity is identity:
                 other.identity, other.waited_ticks = None, 0
@@ -243,7 +249,8 @@ def _may_merge(young: _Identity, old: _Identity, tick: int) -> bool:
 def _cost(track: _Track, identity: _Identity | None, tick: int) -> float:
     own = track.identity
     if identity is None:
-        return 1 + (0.1 if own else 0)
+        # Two who have just met may still be one blend of both, with only one track.
+        return (np.inf if tick - track.mixed_tick < _BLEND_TICKS else _BREAK_COST) if own else 1
     if own and not track.doubt:  # it is here only because its person is young
         if identity is own:
             return _MERGE_COST

@@ -44,6 +44,7 @@ class _SilhouetteTrack:
     unseen_ticks: int = 0
     low_score_ticks: int = 0
     lying: bool = False
+    at_edge: bool = False  # of the image
 
 
 def candidates(scene: DepthScene, pixels: Mask, *, lying: bool = False) -> Iterator[tuple[Mask, Floats]]:
@@ -139,7 +140,7 @@ class SilhouetteTracker:
     def _update_track(self, track: _SilhouetteTrack, scene: DepthScene, mask: Mask) -> Silhouette | None:
         points = regions.gather(scene.points, mask)
         if points[:, 3].sum() < _MIN_AREA:
-            track.unseen_ticks += 1
+            track.unseen_ticks += _LOST_TICKS if track.at_edge else 1  # it must not take up whoever comes in next
             track.velocity *= 0.9
             return None
         centre = regions.body_centre(points)
@@ -149,6 +150,7 @@ class SilhouetteTracker:
             return None
         track.velocity = np.clip(track.velocity + 0.3 * (centre - track.centre), -0.15, 0.15)
         track.centre, track.unseen_ticks, track.lying = centre, 0, _lying_axis(points, centre, scene) is not None
+        track.at_edge = bool(mask[:, :2].any() or mask[:, -2:].any())
         return Silhouette(track.number, mask, points, centre)
 
 

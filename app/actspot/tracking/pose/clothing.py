@@ -8,7 +8,8 @@ from actspot.core.skeleton import ANKLES, ELBOWS, HIPS, JOINT_COUNT, KNEES, SHOU
 
 _SAMPLES = 32  # pixels from each part
 _QUANTILES = [6, 16, 25]  # of those, so that a print or a stripe counts
-_LOG = np.log(np.arange(256, dtype=np.float32) + 16)  # a change of light adds the same to all logarithms
+_LOG = np.log(np.arange(256, dtype=np.float32) + 2)  # a change of light adds the same to all logarithms
+_BLACK = 16  # levels that are added to clothing, so that noise in dark cloth is not taken for colour
 # Brightness, red against green, and blue against yellow. Brightness counts least, as it changes about a room.
 _OPPONENTS = np.array([(0.15, 0.25, 0.1), (1.5, -1.5, 0), (-0.75, -0.75, 1.5)], np.float32).T
 _WEIGHTS = np.array([3, 3, 1.5, 0.7, 2, 1], np.float32)
@@ -61,7 +62,7 @@ class ClothingDescriber:
         """(parts, 9): three quantiles of three channels. NaN for the parts that are out of view."""
         points = (_PARTS @ pose.pixels).astype(np.intp)
         inside = np.clip(points, 0, (image.shape[1] - 1, image.shape[0] - 1))
-        colors = (_LOG[image[inside[..., 1], inside[..., 0]]] - self._gain) @ _OPPONENTS
+        colors = np.log(image[inside[..., 1], inside[..., 0]] * np.exp(-self._gain) + _BLACK) @ _OPPONENTS
         parts: Floats = np.sort(colors, axis=1)[:, _QUANTILES].reshape(len(_PARTS), -1)
         parts[(_NEEDS & ~pose.visible).any(1) | ((points != inside).any(2).mean(1) > 0.2)] = np.nan
         return parts

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from actspot.tracking.identity import LIVE_MEMORY, Cue, Reidentifier
+
+RED, BLUE, GREY = (np.full((6, 9), level, np.float32) for level in (0, 0.5, 1))
+
+
+def seen(x, clothing):
+    return {"pose": Cue(np.float32([x, 0]), 1, clothing)}
+
+
+def ids(ticks, live=False, step=1):
+    """Each tick's id of each track."""
+    reidentifier = Reidentifier(live)
+    found = [reidentifier.update(tick * step, cues) for tick, cues in enumerate(ticks)]
+    return [{track: id for id, track in people.items() if track} for people in found]
+
+
+def test_someone_who_returns_has_their_id_and_a_stranger_another():
+    visits = [[{track: seen(0, clothing)}] * 20 + [{}] * 60 for track, clothing in enumerate((RED, BLUE, RED), 1)]
+    assert ids(np.concatenate(visits))[19::80] == [{1: 1}, {2: 2}, {3: 1}]
+
+
+def test_a_cut_passes_on_no_id_even_for_a_tick():
+    found = ids([{1: seen(0, RED)}] * 40 + [{1: seen(0, BLUE)}] * 40 + [{1: seen(0, RED)}] * 10)
+    assert [{each.get(1) for each in part} - {None} for part in (found[:40], found[40:80], found[80:])] == [
+        {1},
+        {2},
+        {1},
+    ]
+
+
+@pytest.mark.parametrize("clothes", [(RED, BLUE), (GREY, GREY)], ids=["by clothing", "in uniform, by motion"])
+def test_tracks_that_swap_in_a_crossing_are_put_right(clothes):
+    def tick(x):
+        one, other = seen(x, clothes[0]), seen(-x, clothes[1])
+        return {1: one, 2: other} if x < 0 else {1: other, 2: one}
+
+    assert ids(map(tick, np.linspace(-1.5, 1.5, 60)))[-1] == {2: 1, 1: 2}
+
+
+def test_two_in_the_same_clothes_are_two():
+    assert ids([{1: seen(-1, RED)}] * 10 + [{1: seen(-1, RED), 2: seen(1, RED)}] * 10)[-1] == {1: 1, 2: 2}
+
+
+def test_a_glitch_or_a_slow_change_of_clothes_keeps_the_id():
+    ticks = [{1: seen(0, RED + level)} for level in [0] * 20 + [1, 1] + [0] * 20 + list(np.linspace(0, 1, 40))]
+    assert {id for each in ids(ticks) for id in each.values()} == {1}
+
+
+@pytest.mark.parametrize(("live", "id"), [(True, 2), (False, 1)])
+def test_only_a_live_camera_forgets(live, id):
+    ticks = [{1: seen(0, RED)}] * 10 + [{}] * (LIVE_MEMORY + 1) + [{2: seen(0, RED)}] * 10
+    assert ids(ticks, live, step=15)[-1] == {2: id}
