@@ -13,7 +13,7 @@ from actspot.core.intrinsics import KINECT_V1_FOCAL, Intrinsics
 from actspot.core.records import Event, Frame
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 from actspot.sources.kinect_calibration import KinectCalibration
-from actspot.training.catalogue import UTD_ACTIONS
+from actspot.training.catalogue import UTD
 
 FPS = 30
 KINECT_MODES = {
@@ -49,7 +49,7 @@ class StagedSource(Source):
             self._intrinsics = KinectCalibration.parse(calibration).intrinsics(*KINECT_MODES[setup.mode])
         self.truth, count = [], 0
         for name, clip in zip(clips, self._clips, strict=True):
-            action = UTD_ACTIONS[int(name[1:].split("_")[0]) - 1]
+            action = UTD.actions[int(name[1:].split("_")[0]) - 1].name
             self.truth.append(
                 Event(0, name, 1, action, (count + setup.rest) / FPS, (count + setup.rest + len(clip)) / FPS, 0, 1)
             )

@@ -6,8 +6,8 @@ from actspot.tracking.identity import LIVE_MEMORY, Cue, Reidentifier
 RED, BLUE, GREY = (np.full((6, 9), level, np.float32) for level in (0, 0.5, 1))
 
 
-def seen(x, clothing):
-    return {"pose": Cue(np.float32([x, 0]), 1, clothing)}
+def seen(x, clothing, cut=False):
+    return {"pose": Cue(np.float32([x, 0]), 1, clothing, cut)}
 
 
 def ids(ticks, live=False, step=1):
@@ -23,7 +23,7 @@ def test_someone_who_returns_has_their_id_and_a_stranger_another():
 
 
 def test_a_cut_passes_on_no_id_even_for_a_tick():
-    found = ids([{1: seen(0, RED)}] * 40 + [{1: seen(0, BLUE)}] * 40 + [{1: seen(0, RED)}] * 10)
+    found = ids({1: seen(0, clothing, n == 0)} for clothing in (RED, BLUE, RED) for n in range(40))
     assert [{each.get(1) for each in part} - {None} for part in (found[:40], found[40:80], found[80:])] == [
         {1},
         {2},
@@ -44,8 +44,8 @@ def test_two_in_the_same_clothes_are_two():
     assert ids([{1: seen(-1, RED)}] * 10 + [{1: seen(-1, RED), 2: seen(1, RED)}] * 10)[-1] == {1: 1, 2: 2}
 
 
-def test_a_glitch_or_a_slow_change_of_clothes_keeps_the_id():
-    ticks = [{1: seen(0, RED + level)} for level in [0] * 20 + [1, 1] + [0] * 20 + list(np.linspace(0, 1, 40))]
+def test_an_unbroken_track_keeps_its_id_however_it_looks():
+    ticks = [{1: seen(0, RED + level)} for level in [0] * 20 + [1] * 20 + [0] * 20 + list(np.linspace(0, 1, 40))]
     assert {id for each in ids(ticks) for id in each.values()} == {1}
 
 

@@ -174,5 +174,6 @@ class ImageTracker(PeopleTracker):
 
 
 def _pose_cue(pose: Landmarks) -> Cue:
-    pixels, clothing = (pose.in_scene, pose.clothing) if isinstance(pose, TrackedPose) else (pose.pixels, None)
-    return Cue(pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(Landmarks(pixels, pose.visible)), clothing)
+    if not isinstance(pose, TrackedPose):
+        return Cue(pose.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(pose), None)
+    return _pose_cue(Landmarks(pose.in_scene, pose.visible))._replace(appearance=pose.clothing, cut=pose.cut)

@@ -1,6 +1,6 @@
 """Says who each track is, by motion and appearance. Tracks end and swap, whereas an id stays with one person.
 
-A track keeps its person until something puts that in doubt: it was lost, it met another, or its appearance jumped.
+A track keeps its person until something puts that in doubt: it was lost, it met another, or the image was cut.
 Then it is compared with everyone who is remembered. Costs are scaled so that 1 is the cost of being someone new.
 """
 
@@ -22,8 +22,9 @@ _MAX_REMEMBERED = 100
 _BLOCK, _MAX_EXEMPLARS = 8, 32  # each exemplar is the median of a block of ticks
 _MOTION_TICKS = 3 * TICK_RATE  # after which where someone was going says nothing
 _VELOCITY_TICKS = 8
-_JUMP, _DEPTH_JUMP = 0.35, 0.04  # metres in a tick; and in one tick alone, where positions are exact
-_CLOTHING_JUMP = 0.7
+_GAP_TICKS = 3  # unseen, after which a track may have found someone else
+_HEIGHT_JUMP = 0.04  # metres
+_DOUBT_TICKS = 2 * TICK_RATE  # after which a doubt that nothing has confirmed lapses
 _OVERLAP = 0.45  # metres between two people, within which their measurements may be mixed up
 _BLEND_TICKS = 20  # after an overlap, in which a track cannot turn into someone new
 _BREAK_COST = 1.2  # of being someone new, for a track that has a person
@@ -51,6 +52,7 @@ class Cue(NamedTuple):
     position: Floats  # in the image, or in the room
     scale: float  # of that, in units to the metre
     appearance: Floats | None
+    cut: bool = False  # the image has jumped where the track is
 
 
 class _Memory:
@@ -104,10 +106,11 @@ class _Track:
     challenge_ticks: int = 0
     waited_ticks: int = 0
     last_tick: int = -1
+    broken_tick: float = -np.inf  # when it was last lost or cut
     mixed_tick: float = -np.inf  # when it last overlapped another
     cues: Mapping[str, Cue] = field(default_factory=dict)
     recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
-    moves: deque[Floats] = field(default_factory=lambda: deque(np.zeros((3, 3), np.float32), maxlen=3))  # in depth
+    heights: deque[float] = field(default_factory=lambda: deque([np.nan] * 4, maxlen=4))
 
 
 class Reidentifier:
@@ -130,7 +133,7 @@ class Reidentifier:
         in_view = [track for number, track in self._tracks.items() if cues[number]]
         for number, track in self._tracks.items():
             if cues[number]:
-                self._observe(track, cues[number])
+                self._observe(track, cues[number], tick)
         mixed = {one for one in in_view for other in in_view if one is not other and _overlap(one, other)}
         for track in mixed:
             track.mixed_tick = tick
@@ -150,20 +153,17 @@ class Reidentifier:
         recent = (each.id for each in self._identities if tick - each.last_tick < _WAIT_TICKS)
         return present | {id: None for id in recent if id not in present}
 
-    def _observe(self, track: _Track, cues: Mapping[str, Cue]) -> None:
-        broken = track.last_tick < self._tick - 1
-        for name, cue in cues.items():
-            before, recent = track.cues.get(name), track.recent[name]
-            broken |= bool(before and _metres(cue, before) > _JUMP)
-            if name == "pose" and cue.appearance is not None:
-                broken |= not recent or clothing_distances(cue.appearance, recent[-1][None])[0] > _CLOTHING_JUMP
-            elif before and "pose" not in cues:  # a body gathers speed, whereas a cut moves it within one tick
-                track.moves.append(cue.position - before.position)
-                earlier, move, later = track.moves
-                jerk = min(np.linalg.norm(move - earlier), np.linalg.norm(move - later))
-                broken |= bool(jerk > max(_DEPTH_JUMP, 2 * np.linalg.norm(later - earlier)))
+    def _observe(self, track: _Track, cues: Mapping[str, Cue], tick: int) -> None:
+        broken = track.last_tick < self._tick - _GAP_TICKS or any(cue.cut for cue in cues.values())
+        if (cue := cues.get("depth")) and "pose" not in cues:
+            track.heights.append(np.nan if cue.appearance is None else cue.appearance[0])
+            earlier, step, later = np.abs(np.diff(track.heights))
+            broken |= bool(step > _HEIGHT_JUMP and earlier + later < step / 2)  # nobody crouches within one tick
         if broken:
+            track.broken_tick = tick
             _put_in_doubt(track)
+        if tick - max(track.broken_tick, track.mixed_tick) > _DOUBT_TICKS and not track.challenge_ticks:
+            track.doubt = 0
         for name, cue in cues.items():
             if cue.appearance is not None:
                 track.recent[name].append(cue.appearance)
@@ -173,12 +173,12 @@ class Reidentifier:
         """The cheapest pairs first. A track that is seen badly keeps the person whom it has."""
         clear = {track for track in in_view if track not in mixed and _best_stream(track)}
         doubtful = [t for t in in_view if not t.identity or (t in clear and (t.doubt or _is_young(t.identity, tick)))]
-        taken = {track.identity for track in in_view if track not in doubtful}
+        taken = {track.identity for track in in_view if track not in doubtful or not track.doubt}
         options = [
             (_cost(track, identity, tick), track, identity)
             for track in doubtful
             for identity in (*self._identities, None)
-            if not identity or identity not in taken
+            if identity in (None, track.identity) or identity not in taken
         ]
         best: dict[_Track, _Identity | None] = {}
         for cost, track, identity in sorted(options, key=lambda option: option[0]):
@@ -250,7 +250,8 @@ def _cost(track: _Track, identity: _Identity | None, tick: int) -> float:
     own = track.identity
     if identity is None:
         # Two who have just met may still be one blend of both, with only one track.
-        return (np.inf if tick - track.mixed_tick < _BLEND_TICKS else _BREAK_COST) if own else 1
+        may_be_new = tick - track.broken_tick <= _DOUBT_TICKS and tick - track.mixed_tick > _BLEND_TICKS
+        return (_BREAK_COST if may_be_new else np.inf) if own else 1
     if own and not track.doubt:  # it is here only because its person is young
         if identity is own:
             return _MERGE_COST

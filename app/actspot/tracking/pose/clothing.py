@@ -14,6 +14,7 @@ _BLACK = 16  # levels that are added to clothing, so that noise in dark cloth is
 _OPPONENTS = np.array([(0.15, 0.25, 0.1), (1.5, -1.5, 0), (-0.75, -0.75, 1.5)], np.float32).T
 _WEIGHTS = np.array([3, 3, 1.5, 0.7, 2, 1], np.float32)
 _SAME_PERSON = 0.14  # the distance at which two people are as likely as one
+_CUT = 0.8  # of that
 _LIGHT_STEP, _SAME_SCENE = 0.04, 0.06  # in logarithms: the median change of the image, and the spread about it
 
 
@@ -75,3 +76,27 @@ def clothing_distances(one: Floats, others: Floats) -> Floats:
     total = weights.sum(-1)
     mean = np.where(weights > 0, gaps * weights, 0).sum(-1) / np.maximum(total, 1e-6)
     return np.asarray(np.where(total > 0, mean / _SAME_PERSON, 1), np.float32)
+
+
+class CutDetector:
+    """Notices when the colours at one body's place change all at once. Movement builds up over several ticks.
+
+    It compares the same pixels of two images, so that a misplaced pose is not taken for a cut.
+    """
+
+    def __init__(self) -> None:
+        self.cut = False  # since the last `remember`
+        self._last: tuple[Landmarks, Floats] | None = None
+        self._change = 0.0
+
+    def update(self, image: Color, describer: ClothingDescriber) -> None:
+        """Call it once a tick."""
+        if self._last:
+            pose, before = self._last
+            now = describer.describe(image, pose)
+            change = float(clothing_distances(now, before[None])[0])
+            self.cut |= change > max(_CUT, 2.5 * self._change)
+            self._last, self._change = (pose, now), change
+
+    def remember(self, pose: Landmarks, clothing: Floats) -> None:
+        self._last, self.cut = (pose, clothing), False

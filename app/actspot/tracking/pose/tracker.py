@@ -14,7 +14,7 @@ from actspot.core.records import Color, Landmarks
 from actspot.core.skeleton import HIPS, KNEES, OTHER_SIDE, SHOULDERS
 from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
 from actspot.tracking.pose.camera_motion import CameraMotion
-from actspot.tracking.pose.clothing import ClothingDescriber
+from actspot.tracking.pose.clothing import ClothingDescriber, CutDetector
 from actspot.tracking.pose.geometry import distance, is_lying, is_upright, outline, pixels_per_metre, turns_to_upright
 from actspot.tracking.pose.liveness import Liveness, PictureFilter
 from actspot.tracking.pose.roi import Roi, find_pose
@@ -59,6 +59,7 @@ class _PoseTrack:
     last_image: Color | None = None  # in which `last` was found, if they are going down
     has_stood: bool = False
     liveness: Liveness = field(default_factory=Liveness)
+    cuts: CutDetector = field(default_factory=CutDetector)
     sides: SideFilter = field(default_factory=SideFilter)
 
 
@@ -68,6 +69,7 @@ class TrackedPose(Landmarks):
 
     in_scene: Floats  # `pixels`, with the camera's own movement taken out
     clothing: Floats | None  # None where the pose cannot be trusted to lie on the body
+    cut: bool  # the image has jumped here since their last pose
 
 
 class _Found(NamedTuple):
@@ -153,6 +155,8 @@ class PoseTracker:
         self._clothing.update(image)
         if not self._tracks:
             return {}
+        for track in self._tracks:
+            track.cuts.update(image, self._clothing)
         in_view, poses = self._in_view(), {}
         outlines = {track: outline(track.last) for track in in_view}
         self._camera.update(image, list(outlines.values()))
@@ -164,12 +168,14 @@ class PoseTracker:
             track.liveness.presume(anyone_alive)
             if track.liveness.is_person:
                 pose = track.sides.update(track.last)
-                # The estimator often misplaces the limbs of someone who is going down, or has.
-                trusted = (is_upright(pose) and not track.going_down) or not track.has_stood
-                clothing = self._clothing.describe(image, pose) if trusted else None
+                clothing = self._clothing.describe(image, pose)
+                # The estimator often misplaces the limbs of someone who has gone down.
+                trusted = not track.has_stood or (is_upright(pose) and not track.going_down)
+                in_scene, cut = self._camera.to_scene(pose.pixels), track.cuts.cut
                 poses[track.number] = TrackedPose(
-                    pose.pixels, pose.visible, self._camera.to_scene(pose.pixels), clothing
+                    pose.pixels, pose.visible, in_scene, clothing if trusted else None, cut
                 )
+                track.cuts.remember(pose, clothing)
         return poses
 
     def _update_track(self, track: _PoseTrack, found: Landmarks | None, image: Color) -> None:
