@@ -1,6 +1,6 @@
 """How well people keep their ids in composites of real performers, beside ByteTrack on the same boxes.
 
-    python benchmarks/identities.py DATA CACHE_FOLDER [--subjects odd] [--seeds 2] [--stream depth]
+    python benchmarks/identities.py DATA CACHE_FOLDER [--subjects odd] [--seeds 2] [--stream depth] [--floor]
 
 py-motmetrics scores the boxes, at an IoU of 0.5. As in MOTChallenge, whoever is mostly hidden counts neither way.
 Thresholds were set on the odd subjects.
@@ -17,6 +17,7 @@ import numpy as np
 import supervision
 from composites import FPS, KINDS, ColorStage, DepthStage, frames, script
 
+import actspot
 from actspot.core.options import PipelineOptions
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
@@ -88,6 +89,18 @@ def track(stage, visits, rng, model):
     return {"actspot": ours, "ByteTrack": theirs}
 
 
+def on_the_floor(data):
+    """The share of ticks with someone in view, and the clips that have more than one id."""
+    for folder in ("more-falls", "push-ups"):
+        ticks, split = [], []
+        for path in sorted((data / "video" / folder).iterdir()):
+            with actspot.open(path) as source, Pipeline(source.info, load_model(), PipelineOptions()) as pipeline:
+                people = [result.people for result in pipeline.run(source) if result.fresh]
+            ticks += map(bool, people)
+            split += [path.name] * (len({person.id for each in people for person in each}) > 1)
+        print(f"{folder}: tracked in {np.mean(ticks):.3f} of {len(ticks)} ticks; several ids in {split}", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -95,7 +108,11 @@ def main():
     parser.add_argument("--subjects", choices=("odd", "even"), default="even")
     parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--stream", choices=("colour", "depth"))
+    parser.add_argument("--floor", action="store_true", help="measure the fall and push-up clips instead")
     args = parser.parse_args()
+    if args.floor:
+        on_the_floor(args.data)
+        return
     args.cache.mkdir(parents=True, exist_ok=True)
     warnings.simplefilter("ignore", FutureWarning)
     model = load_model()

@@ -20,7 +20,7 @@ def main():
     for folder in FOLDERS:
         for path in sorted(path for path in (args.data / folder).iterdir() if path.suffix != ".txt"):
             messages = list(actspot.watch(path, model=args.model))
-            people = sum(message.kind == "entered" for message in messages)
+            people = len({message.person for message in messages})
             counts = Counter(message.event.action for message in messages if message.kind == "ended")
             print(f"{path.name:36} {people} seen:", ", ".join(f"{n} {action}" for action, n in counts.most_common()))
 

@@ -87,7 +87,7 @@ class Body:
 class Person:
     """What is known about one tracked person at one moment."""
 
-    id: int  # from 1, never reused within a run
+    id: int  # from 1 within a run; someone who returns has theirs again
     box: Box
     scores: Floats  # (actions,), 0 to 1, in the model's order
     action: str | None = None  # the event that is going on or has just been detected
