@@ -28,7 +28,7 @@ from actspot.simulation.demo_room import INTRINSICS, DemoRoom
 from actspot.simulation.geometry import Y, rotation
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.study.analysis import AnalysedRecording, AnalysisCollector, analyse
-from actspot.study.review import Review
+from actspot.study.review import RecordingReview
 
 EXERCISES = ("deep_squat", "sit_to_stand", "inline_lunge", "hurdle_step")
 RATE, LEAD = 30, 1.0  # of the clips; seconds of standing still before each, for the tracker
@@ -51,12 +51,12 @@ def posed(joints: Floats, yaw: float) -> Floats:
 def from_picture(joints: Floats) -> AnalysedRecording:
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "clip.npz"), time=np.arange(len(joints)) / RATE, joints=joints)
-        return analyse(str(path), load_model, PipelineOptions(), Review())
+        return analyse(str(path), load_model, PipelineOptions(), RecordingReview())
 
 
 def from_depth(joints: Floats, room: DemoRoom) -> AnalysedRecording:
     info = SourceInfo("simulated", "demo", False, len(joints) / RATE, StreamInfo(640, 480, TICK_RATE), None)
-    collector = AnalysisCollector(info, load_model(), PipelineOptions(), Review())
+    collector = AnalysisCollector(info, load_model(), PipelineOptions(), RecordingReview())
     with Pipeline(info, load_model(), PipelineOptions()) as pipeline:
         for index in range(0, len(joints), RATE // TICK_RATE):
             frame = Frame(index / RATE, partial(room.image, [joints[index]], index), intrinsics=INTRINSICS)

@@ -30,7 +30,7 @@ from actspot.kinematics.tracks import PoseTracks
 from actspot.model.file import load_model
 from actspot.study.analysis import AnalysedRecording, analyse
 from actspot.study.corrections import Corrections
-from actspot.study.review import Review, ReviewFile
+from actspot.study.review import RecordingReview, ReviewFile
 
 HOUR, RECORDINGS, EVENTS, SCRUBS = 3600, 500, 5000, 60
 
@@ -128,7 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
     video = parser.parse_args().video
-    sample = analyse(str(video), load_model, PipelineOptions(), Review())
+    sample = analyse(str(video), load_model, PipelineOptions(), RecordingReview())
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "study")).mkdir()
         for number in range(RECORDINGS - 1):

@@ -11,6 +11,7 @@ from PySide6.QtTest import QTest
 
 from actspot.core.errors import ActspotError
 from actspot.desktop.presenters import soundtrack
+from actspot.desktop.widgets.timeline_layout import TALL_ROW
 from actspot.events.files import read_events
 from actspot.study import folder as study_folder
 from actspot.study.behaviours import Behaviour, write_behaviours
@@ -222,7 +223,7 @@ def test_the_picture_zooms_the_timeline_grows_and_a_banner_moves_nothing(user, c
     user.type("Z", "H")
     assert (view.viewports()["color"].rect.width(), user.scene.overlay) == (2.5 * whole.width(), False)
     user.type("T")
-    user.until(lambda: user.page.timeline.height() > view.height())
+    user.until(lambda: user.page.timeline.timeline_layout.row_height == TALL_ROW)
 
 
 def test_space_still_plays_after_the_teaching_panel_has_closed(user, clip):

@@ -60,6 +60,10 @@ def test_a_detected_event_is_one_repetition_unless_its_action_is_cyclic():
     assert len(measured(angles(), status="accepted", cyclic=["squat"])) == 3
 
 
+def test_a_bout_that_cannot_be_cut_up_has_no_tempo():
+    assert [each.tempo for each in measured(angles(yaw=0), cyclic=["squat"])] == [None]
+
+
 def test_an_unfinished_last_repetition_is_left_off():
     assert [round(each.end) for each in measured(angles(), end=5)] == [2, 4]
 

@@ -7,7 +7,7 @@ import pytest
 from actspot.core.records import Message
 from actspot.study.event_store import EventStore, labelled
 from actspot.study.identities import Reassignment
-from actspot.study.review import Review, ReviewFile
+from actspot.study.review import RecordingReview, ReviewFile
 from support.events import event
 from support.stand_ins import person
 
@@ -109,7 +109,7 @@ def test_whatever_is_done_reads_back_the_same_and_ids_stay_unique(store, seed, t
             steps += [(store.accept, [one]), (store.delete, [one]), (store.relabel, [one], "bow")]
         step, *arguments = rng.choice(steps)
         step(*arguments)
-        file.write(store.snapshot(Review()))
+        file.write(store.snapshot(RecordingReview()))
         again = EventStore(file.read())
         assert [replace(e, source="") for e in again.events] == [replace(e, source="") for e in store.events]
         assert (again.identities, again.people) == (store.identities, store.people)

@@ -74,6 +74,6 @@ def _line(each: "Repetition") -> str:
         return "-" if value is None else f"{value:.0f}{unit}"
 
     who = each.event.person_name or str(each.event.person)
-    times = f"{each.start:.2f}", f"{each.duration:.2f}", f"{each.tempo:.0f}"
+    times = f"{each.start:.2f}", f"{each.duration:.2f}", shown(each.tempo, "")
     ranges = shown(each.left, "°"), shown(each.right, "°"), shown(each.symmetry, "%")
     return one_line(_LINE.format(who, each.event.action, *times, each.joint or "-", *ranges, each.geometry))

@@ -28,7 +28,9 @@ ANGLES = (*(f"{side}_{joint}" for joint in CHAINS for side in SIDES), TRUNK)
 MAX_GAP = 0.3  # seconds between measurements, beyond which nothing is known
 
 _SIDE_VIEW = 0.55  # the body's width as seen, as a share of its width from the front: within 33 degrees of side-on
-_FORESHORTENED = 0.6  # of a limb's expected length. Builds differ, so only a limb far out of the plane is caught
+# Of a limb's expected length: one that looks shorter is out of the plane. Legs, which are measured only from the side,
+# get more room, because knees splay in a squat.
+_SHORTEST_ARM, _SHORTEST_LEG = 0.75, 0.6
 _VIEW_SAMPLES = 7
 _SLIP = 12.0  # degrees from the median of three. The true peak of a quick movement stands out by less
 
@@ -82,12 +84,14 @@ def joint_angles(time: NDArray[np.float64], joints: Floats, visible: NDArray[np.
         scale, side_on = _view(joints)
 
         def in_plane(segment: Floats, metres: float, wanted: NDArray[np.bool_] | bool = True) -> Floats:
-            usable = wanted & (np.linalg.norm(segment, axis=2) >= _FORESHORTENED * metres * scale)
+            usable = wanted & (np.linalg.norm(segment, axis=2) >= metres * scale)
             return np.where(usable[..., None], segment, np.nan)
 
         # Hips and knees bend forwards and backwards, which only a view from the side shows.
-        thigh, shin = in_plane(thigh, skeleton.THIGH, side_on), in_plane(shin, skeleton.SHIN, side_on)
-        arm, forearm = in_plane(arm, skeleton.UPPER_ARM), in_plane(forearm, skeleton.FOREARM)
+        thigh = in_plane(thigh, _SHORTEST_LEG * skeleton.THIGH, side_on)
+        shin = in_plane(shin, _SHORTEST_LEG * skeleton.SHIN, side_on)
+        arm = in_plane(arm, _SHORTEST_ARM * skeleton.UPPER_ARM)
+        forearm = in_plane(forearm, _SHORTEST_ARM * skeleton.FOREARM)
         lean = np.where(side_on, lean, np.nan)
     pairs = _between(thigh, shin), _between(trunk, thigh), _between(trunk, arm), _between(arm, forearm), lean
     degrees = _smoothed(time, np.concatenate(pairs, 1))

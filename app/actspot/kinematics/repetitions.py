@@ -28,16 +28,12 @@ class Repetition:
     start: float  # seconds in the recording
     end: float
     duration: float  # seconds of life, which differ from the recording's in slow motion
+    tempo: float | None  # repetitions a minute at this pace; None for a cyclic bout that could not be cut up
     seconds_out: float | None  # to the turning point of `joint`
     seconds_back: float | None  # and from there to the end
     joint: str | None  # the one that `left`, `right` and `symmetry` are about, such as "knee"
     ranges: Mapping[str, float | None]  # degrees, for each angle, such as "left_knee"
     geometry: Geometry
-
-    @property
-    def tempo(self) -> float:
-        """Repetitions a minute, at this one's pace."""
-        return 60 / self.duration
 
     @property
     def left(self) -> float | None:
@@ -112,7 +108,8 @@ class _Series:
                 number,
                 start,
                 end,
-                (end - start) * self._speed,
+                duration := (end - start) * self._speed,
+                None if cyclic and len(bounds) == 2 and turn is None else 60 / duration,
                 None if turn is None else (turn - start) * self._speed,
                 None if turn is None else (end - turn) * self._speed,
                 joint,

@@ -13,14 +13,14 @@ from actspot.kinematics.tracks import PoseTracks, TrackRecorder
 from actspot.model.kinds import Model
 from actspot.sources.base import SourceInfo
 from actspot.study.event_store import EventStore
-from actspot.study.review import AnalysisRecord, Review, ReviewFile, recording_size
+from actspot.study.review import AnalysisRecord, RecordingReview, ReviewFile, recording_size
 
 
 @dataclass(frozen=True, eq=False)
 class AnalysedRecording:
     """A recording's events and poses, from which its angles and repetitions are measured."""
 
-    review: Review
+    review: RecordingReview
     tracks: PoseTracks
 
     def angles(self, person: int) -> JointAngles:
@@ -42,7 +42,7 @@ class AnalysedRecording:
 class AnalysisCollector:
     """Gathers a pipeline's results for one recording. The corrections of `earlier` are kept."""
 
-    def __init__(self, info: SourceInfo, model: Model, options: PipelineOptions, earlier: Review) -> None:
+    def __init__(self, info: SourceInfo, model: Model, options: PipelineOptions, earlier: RecordingReview) -> None:
         actions = [action.name for action in model.actions]
         self._review = replace(
             earlier,
@@ -62,7 +62,9 @@ class AnalysisCollector:
         return AnalysedRecording(self._events.snapshot(self._review), self._tracks.tracks())
 
 
-def analyse(source: str, model: Callable[[], Model], options: PipelineOptions, earlier: Review) -> AnalysedRecording:
+def analyse(
+    source: str, model: Callable[[], Model], options: PipelineOptions, earlier: RecordingReview
+) -> AnalysedRecording:
     """With the source options of `earlier`. Nothing is written."""
     from actspot.pipeline.loop import Pipeline  # slow to import, and a saved analysis has no need of it
     from actspot.sources.opening import open_source
@@ -78,9 +80,9 @@ def analyse(source: str, model: Callable[[], Model], options: PipelineOptions, e
     return collector.finish()
 
 
-def read_as(review: Review | None, options: SourceOptions | None) -> Review:
+def read_as(review: RecordingReview | None, options: SourceOptions | None) -> RecordingReview:
     """The review for reading its recording with these options. None stands for those that it was made with."""
-    review = review or Review()
+    review = review or RecordingReview()
     if options is None or options == review.source_options:
         return review
     return replace(review.outdated(), source_options=options)

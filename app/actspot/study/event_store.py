@@ -7,7 +7,7 @@ from math import inf
 from actspot.core.records import Event, Message, Person
 from actspot.study.corrections import Corrections
 from actspot.study.identities import Identities, Reassignment, Span
-from actspot.study.review import Review
+from actspot.study.review import RecordingReview
 
 LINGER = 0.4  # seconds for which a label outlasts its event, so that a quick one can be read
 
@@ -18,8 +18,8 @@ class EventStore:
     Each method that changes events is one step to undo. An event keeps its id through all of them.
     """
 
-    def __init__(self, review: Review | None = None) -> None:
-        review = review or Review()
+    def __init__(self, review: RecordingReview | None = None) -> None:
+        review = review or RecordingReview()
         self.revision = 0  # changes with the events and the people
         self.selection: tuple[int, ...] = ()  # ids, the one chosen last at the end
         self._tracks = dict(review.presence)
@@ -183,7 +183,7 @@ class EventStore:
     def mark_saved(self, corrections: Corrections) -> None:
         self._saved = corrections
 
-    def snapshot(self, review: Review) -> Review:
+    def snapshot(self, review: RecordingReview) -> RecordingReview:
         """`review` with the events and people as they are now. Any thread may read it."""
         detected, presence = tuple(self._detected.values()), dict(self._tracks)
         return replace(

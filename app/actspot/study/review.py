@@ -41,7 +41,7 @@ class AnalysisRecord:
 
 
 @dataclass(frozen=True, eq=False)
-class Review:
+class RecordingReview:
     """One recording's detected events, with the user's corrections."""
 
     size: int = 0  # of the recording in bytes, by which another file of the same name is noticed
@@ -63,7 +63,7 @@ class Review:
         identities = self.corrections.identities
         return sorted({*identities.presence(self.presence), *(e.person for e in self.events)} - identities.ignored)
 
-    def outdated(self) -> "Review":
+    def outdated(self) -> "RecordingReview":
         """For a recording that is now read another way, or is another file. Only the corrections still hold."""
         return replace(self, analysis=None, detected=(), presence={})
 
@@ -88,7 +88,7 @@ class ReviewFile:
         self._poses = recording.parent / POSES_FOLDER / f"{recording.name}.npz"
         self._content: bytes | None = None  # as last read or written
 
-    def read(self) -> Review | None:
+    def read(self) -> RecordingReview | None:
         """None if there is no file."""
         with self._reading():
             if (document := self._document()) is None:
@@ -114,7 +114,7 @@ class ReviewFile:
         except ActspotError as error:
             return ReviewSummary("unreadable", problem=str(error))
 
-    def write(self, review: Review, keep_earlier: bool = False) -> None:
+    def write(self, review: RecordingReview, keep_earlier: bool = False) -> None:
         """What another program or window has written since is set aside, and not lost."""
         content = _encode(review, self.recording.name)
         with explained(self.path):
@@ -157,7 +157,7 @@ def recording_size(path: Path) -> int:
     return path.stat().st_size if path.is_file() else 0
 
 
-def _encode(review: Review, name: str) -> bytes:
+def _encode(review: RecordingReview, name: str) -> bytes:
     corrections, identities = review.corrections, review.corrections.identities
     shown, hidden = corrections.resolve(review.detected, review.disabled)
     own = {event.id for event in corrections.own}
@@ -202,7 +202,7 @@ def _encode(review: Review, name: str) -> bytes:
     return ("{\n" + ",\n".join(entries) + "\n}\n").encode()
 
 
-def _decode(document: dict[str, Any], source: str) -> Review:
+def _decode(document: dict[str, Any], source: str) -> RecordingReview:
     detected, own = [], []
     for key in ("events", "hidden"):
         for item, event in zip(document[key], review_format.events_in(document, key, source), strict=True):
@@ -219,7 +219,7 @@ def _decode(document: dict[str, Any], source: str) -> Review:
         ),
     )
     removed, analysis = tuple(review_format.events_in(document, "removed", source)), document["analysis"]
-    return Review(
+    return RecordingReview(
         int(document["size"]),
         float(document["duration"]),
         SourceOptions.from_mapping(document["source_options"]),

@@ -9,7 +9,7 @@ from actspot.events.fields import rounded
 from actspot.events.tables import TableFormat
 from actspot.kinematics.angles import ANGLES, JointAngles
 from actspot.kinematics.repetitions import Repetition
-from actspot.study.review import Review, State
+from actspot.study.review import RecordingReview, State
 
 Row = dict[str, object]
 _WHO = ("source", "person", "person_name")
@@ -32,7 +32,7 @@ def encode_table(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str,
 
 
 def summary_rows(
-    source: str, state: State, review: Review | None, repetitions: Sequence[Repetition] | None
+    source: str, state: State, review: RecordingReview | None, repetitions: Sequence[Repetition] | None
 ) -> list[Row]:
     """A row for each person and action. Someone who did nothing has a count of 0; what is not known is empty."""
     about: Row = {"source": source, "state": state}

@@ -24,7 +24,7 @@ from actspot.sources.base import Source
 from actspot.study.analysis import AnalysedRecording, disabled_actions, with_all_actions
 from actspot.study.corrections import Corrections
 from actspot.study.event_store import EventStore, labelled
-from actspot.study.review import AnalysisRecord, Review
+from actspot.study.review import AnalysisRecord, RecordingReview
 
 CATCH_UP = 1.5  # seconds beyond the analysis within which playback waits for it; further on, it plays bare images
 OTHER_SETTINGS = "This was analysed with another model or other settings. To use yours: Recognition > Analyse again."
@@ -40,7 +40,7 @@ class FileAnalysis:
     frame_times: Sequence[float] = ()
 
     @classmethod
-    def restored(cls, review: Review, tracks: PoseTracks) -> "FileAnalysis":
+    def restored(cls, review: RecordingReview, tracks: PoseTracks) -> "FileAnalysis":
         # In this order, which sorting keeps among messages of one time.
         messages = [Message("entered", span[0], track) for track, span in review.presence.items()]
         messages += [Message("detected", event.detected_at, event.person, event) for event in review.detected]

@@ -12,7 +12,7 @@ from actspot.sources.registry import DEMO, is_camera
 from actspot.study.analysis import read_as
 from actspot.study.corrections import Corrections
 from actspot.study.event_store import EventStore
-from actspot.study.review import Review, ReviewFile, ReviewSummary, recording_size
+from actspot.study.review import RecordingReview, ReviewFile, ReviewSummary, recording_size
 
 _REMEDY = "Export the events to keep them (Ctrl+S), or copy the recording to a folder where you can write."
 
@@ -21,7 +21,7 @@ _REMEDY = "Export the events to keep them (Ctrl+S), or copy the recording to a f
 class SavedWork:
     """What is known about a recording before it is opened."""
 
-    review: Review = field(default_factory=Review)
+    review: RecordingReview = field(default_factory=RecordingReview)
     tracks: PoseTracks | None = None  # present if the review's analysis is whole, and need not be made again
     file: ReviewFile | None = None  # None where nothing can be saved
     exists: bool = False
@@ -56,9 +56,11 @@ class ReviewSaver:
         self._services = services
         self._corrections, self._disabled = saved.review.corrections, saved.review.disabled
         self._tracks = self._written_tracks = saved.tracks
-        self._latest: Review | None = None
+        self._latest: RecordingReview | None = None
 
-    def save_changes(self, store: EventStore, review: Review, tracks: PoseTracks | None, retry: bool = False) -> None:
+    def save_changes(
+        self, store: EventStore, review: RecordingReview, tracks: PoseTracks | None, retry: bool = False
+    ) -> None:
         """`tracks` are those of a finished analysis. One that is under way is saved only along with a correction."""
         corrected = store.corrections is not self._corrections or (retry and store.unsaved and not self.working)
         analysed = tracks and self.keeps_analysis and (tracks is not self._tracks or store.disabled != self._disabled)
@@ -69,7 +71,7 @@ class ReviewSaver:
         write = partial(self._write, self.file, self._latest, tracks)
         self._services.tasks.write(write, partial(self._written, store, store.corrections), self._failed)
 
-    def _write(self, file: ReviewFile, review: Review, tracks: PoseTracks | None) -> ReviewSummary | None:
+    def _write(self, file: ReviewFile, review: RecordingReview, tracks: PoseTracks | None) -> ReviewSummary | None:
         if review is not self._latest:  # a later one is waiting
             return None
         if tracks and tracks is not self._written_tracks:

@@ -18,7 +18,7 @@ from actspot.drawing.tags import draw_text, sized
 COLUMNS = 2
 
 
-class ActionCard(QAbstractButton):
+class GalleryCard(QAbstractButton):
     """One action's moving prototype, with its switch."""
 
     def __init__(self, action: Action) -> None:
@@ -60,7 +60,7 @@ class ActionGallery(QWidget):
         super().__init__()
         self._workspace = workspace
         self._actions: dict[str, Action] = {}
-        self.cards: dict[str, ActionCard] = {}
+        self.cards: dict[str, GalleryCard] = {}
         self.search = QLineEdit(placeholderText="Find an action", clearButtonEnabled=True)
         self.search.textChanged.connect(self._arrange)
         self.all, self.none = QToolButton(), QToolButton()
@@ -94,8 +94,8 @@ class ActionGallery(QWidget):
     def hideEvent(self, _: QHideEvent) -> None:
         self._animation.stop()
 
-    def _card(self, action: Action) -> ActionCard:
-        card, workspace = ActionCard(action), self._workspace
+    def _card(self, action: Action) -> GalleryCard:
+        card, workspace = GalleryCard(action), self._workspace
         card.setParent(self._page)
         card.clicked.connect(lambda on: workspace.switch_actions([action.name], on))
         return card

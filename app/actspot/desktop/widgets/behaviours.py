@@ -44,7 +44,9 @@ class BehavioursDialog(QDialog):
         self._grid.setColumnStretch(0, 2)
         self._grid.setColumnStretch(3, 1)
         self.problem = label(role="error", wrap=True)
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        self._buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, self
+        )
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
         rows = scrolling(holder(column(self._grid, None)))

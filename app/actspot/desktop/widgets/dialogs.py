@@ -80,7 +80,7 @@ def _ask_with(parent: QWidget, question: str, field: QWidget) -> bool:
         dialog.setWindowTitle("actspot")
         dialog.setMinimumWidth(360)
         field.setAccessibleName(question)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel, dialog)
         buttons.accepted.connect(dialog.accept)
         buttons.rejected.connect(dialog.reject)
         dialog.setLayout(column(label(question, wrap=True), field, 6, buttons, margins=(16, 16, 16, 14)))

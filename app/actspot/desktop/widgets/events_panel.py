@@ -29,7 +29,7 @@ class EventsPanel(QWidget):
         self._selection: tuple[int, ...] | None = None
         self._following = False  # the list is being set to the store's selection, and not by the user
         self.table = RowModel(self, list(COLUMNS), _cells, describe_event)
-        self.list = RowList("Events", self.table, {0: "00:00.0 ", 2: "Person  ", 3: "corrected"})
+        self.list = RowList("Events", self.table, {0: "00:00.0 ", 2: "Subject 10", 3: "corrected"})
         self.list.setSelectionMode(RowList.SelectionMode.ExtendedSelection)
         self.list.selectionModel().selectionChanged.connect(self._pick)
         self.list.clicked.connect(self._pick)

@@ -70,7 +70,7 @@ def _figure(value: float | None, unit: str) -> str:
 def _cells(each: Repetition) -> tuple[str, ...]:
     ranges = _figure(each.left, "°"), _figure(each.right, "°"), _figure(each.symmetry, "%")
     title = action_title(each.event.action) + f", {each.joint}" * bool(each.joint)
-    return title, f"{each.duration:.1f}", f"{each.tempo:.0f}", *ranges
+    return title, f"{each.duration:.1f}", _figure(each.tempo, ""), *ranges
 
 
 def _details(each: Repetition) -> str:

@@ -82,7 +82,7 @@ class PlayerPage(QWidget):
         strips.setStretch(1, 1000)
         strips.setStretch(3, 1)
         self._controls = holder(strips)
-        self._buttons.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+        self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self.now, self.events = NowPanel(workspace), EventsPanel(workspace, commands)
         self.gallery, self.settings = ActionGallery(workspace), SettingsPanel(workspace, commands)
@@ -168,10 +168,12 @@ class PlayerPage(QWidget):
         fixed = self._buttons.sizeHint().height() + self.waveform.usual_height * (not self.waveform.isHidden())
         plot = max(self.angle_plot.usual_height, total // 7) * plotting
         usual = min(fixed + self.timeline.usual_height + plot, round(_USUAL * total))
-        height = self._chosen_height or (round(_TALL * total) if self.tall else usual)
+        tall = min(fixed + self.timeline.tall_height + 2 * plot, round(_TALL * total))
+        height = self._chosen_height or (tall if self.tall else usual)
+        wanted = self.timeline.usual_height if height == usual else self.timeline.tall_height
         room = self._controls.height() - fixed - min(plot, self._controls.height() // 4)
         least = self.timeline.minimumHeight()
-        self.timeline.setMaximumHeight(max(min(self.timeline.whole_height, room), least) if plotting else self.height())
+        self.timeline.setMaximumHeight(max(min(wanted, room), least) if plotting else self.height())
         if self._splitter.sizes()[1] != height:
             self._splitter.setSizes([total - height, height])
 

@@ -101,9 +101,7 @@ class Waveform(TimePlot):
         peaks = np.array(self._file.soundtrack.peaks[:] if self._file and self._file.soundtrack else (), np.float32)
         edges = (np.linspace(axis.window.start, axis.window.end, axis.length + 1) * PEAK_RATE).astype(int)
         if len(starts := edges[:-1][edges[:-1] < len(peaks)]):
-            heights = (
-                np.maximum.reduceat(peaks[: edges[-1] + 1], starts) / max(peaks.max(), 0.05) * (area.height() / 2 - 2)
-            )
+            heights = np.maximum.reduceat(peaks[: edges[-1] + 1], starts) / peaks.max() * (area.height() / 2 - 2)
             painter.setPen(QPen(theme.color("muted"), 1))
             y, columns = area.center().y(), enumerate(np.maximum(heights, 0.5).tolist(), GUTTER)
             painter.drawLines([QLineF(x + 0.5, y - height, x + 0.5, y + height) for x, height in columns])

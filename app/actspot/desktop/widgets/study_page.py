@@ -44,7 +44,7 @@ class StudyPage(QWidget):
         self.counts = ShortenedLabel(role="muted")
         self._progress = named(QProgressBar(textVisible=False), "Recordings reviewed")
         self.table = RowModel(self, ("Recording", "State", "Length", "People", "Events"), _cells, _tip)
-        widest = {0: "n" * 32, _STATE: "Analysing 100% and icon", 2: "00:00:00", 3: "Person 1, Person 2"}
+        widest = {0: "n" * 32, _STATE: "Analysing 100% and icon", 2: "00:00:00", 3: "Person 1, Person 2, P"}
         self.list = RowList("Recordings", self.table, widest, padding=16)
         self.list.setItemDelegate(_StudyDelegate(self.table))
         self.list.activated.connect(self._activate)

@@ -22,6 +22,7 @@ from actspot.desktop.widgets.timeline_layout import (
     MARGIN,
     ROW,
     RULER,
+    TALL_ROW,
     Lane,
     MarkedSpan,
     TimelineLayout,
@@ -50,7 +51,7 @@ class Timeline(QAbstractScrollArea):
         self._window = TimeWindow(0, 1)
         self._position = 0.0
         self._image: QPixmap | None = None  # of the layout, so that a moving playhead costs little
-        self.whole_height = self.usual_height = 0  # that would show all rows, and the first few
+        self.usual_height = self.tall_height = 0  # that shows the first few rows; that shows all at their tallest
         self._rows = assign_rows([])
         self._rows_of: object = None
         self._spans: tuple[MarkedSpan, ...] = ()
@@ -216,13 +217,15 @@ class Timeline(QAbstractScrollArea):
         open_ends = dict.fromkeys(event_store.ongoing, analysed) | running
         if (rows_of := (event_store, event_store.revision, open_ends.keys())) != self._rows_of:
             self._rows_of, self._rows = rows_of, assign_rows(event_store.events, open_ends)
+        lanes = self._lanes(people)
         return TimelineLayout(
             window,
             width,
             event_store,
             self._rows,
             event_store.selection,
-            self._lanes(people),
+            lanes,
+            lanes[0].row_height,
             self._file.person if self._file else None,
             analysed,
             tuple(open_ends.items()),
@@ -231,17 +234,19 @@ class Timeline(QAbstractScrollArea):
         )
 
     def _lanes(self, people: list[int]) -> tuple[Lane, ...]:
-        down, lanes = self.verticalScrollBar(), []
-        top = RULER - down.value()
-        shown: list[int | None] = [*people] or [None]
-        for person in shown:
-            lanes.append(Lane(person, top, max(len(self._rows.tiers.get(-1 if person is None else person, ())), 1)))
-            top = lanes[-1].bottom
-        self.whole_height = top + down.value() + _FOOT
-        most = RULER + (USUAL_ROWS if self._file else 2) * (ROW + LANE_GAP) + _FOOT
-        self.usual_height = min(self.whole_height, most) if self._file else most  # a camera's image keeps its size
-        down.setRange(0, max(self.whole_height - self.height(), 0))
+        rows: dict[int | None, int] = {person: max(len(self._rows.tiers.get(person, ())), 1) for person in people}
+        rows = rows or {None: 1}
+        count, margins = sum(rows.values()), RULER + LANE_GAP * len(rows) + _FOOT
+        row_height = max(ROW, min((self.height() - margins) // count, TALL_ROW)) if self._file else ROW
+        few = RULER + (USUAL_ROWS if self._file else 2) * (ROW + LANE_GAP) + _FOOT
+        self.usual_height = min(margins + count * ROW, few) if self._file else few  # a camera's image keeps its size
+        self.tall_height = max(margins + count * TALL_ROW, self.usual_height)
+        down = self.verticalScrollBar()
+        down.setRange(0, max(margins + count * row_height - self.height(), 0))
         down.setPageStep(self.height() - RULER)
+        lanes: list[Lane] = []
+        for person, own in rows.items():
+            lanes.append(Lane(person, lanes[-1].bottom if lanes else RULER - down.value(), own, row_height))
         return tuple(lanes)
 
     def _scrolled(self, _: int) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtGui import QPainter, QPen
 from actspot.core.records import Event
 from actspot.core.text import action_title, one_line
 from actspot.desktop import theme
+from actspot.desktop.presenters.coding import COMMENT
 from actspot.desktop.presenters.time_window import TimeWindow
 from actspot.desktop.presenters.timeline_rows import TimelineRows
 from actspot.desktop.presenters.wording import clock
@@ -18,6 +19,7 @@ from actspot.drawing.tags import draw_text, sized
 from actspot.study.event_store import EventStore
 
 RULER, ROW, LANE_GAP, GUTTER, MARGIN = 24, 26, 4, 92, 14
+TALL_ROW = 56  # what a row grows to, where there is room
 _SHORTEST_TITLE, _MOMENT = 26, 10  # pixels
 _PLAIN_BAR = 6  # pixels; a narrower bar shows no rounded corners, and thousands of those would be slow
 
@@ -30,10 +32,11 @@ class Lane(NamedTuple):
     person: int | None  # None for the empty lane that stands in until someone is found
     top: int
     rows: int
+    row_height: int
 
     @property
     def bottom(self) -> int:
-        return self.top + self.rows * ROW + LANE_GAP
+        return self.top + self.rows * self.row_height + LANE_GAP
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class TimelineLayout(TimeAxis):
     rows: TimelineRows  # which is another for each revision of the events
     selection: tuple[int, ...]
     lanes: tuple[Lane, ...]
+    row_height: int
     person: int | None  # the current one
     analysed: float
     open_ends: tuple[tuple[int, float], ...]  # the ids of events that go on, and how far each has come
@@ -83,7 +87,7 @@ class TimelineLayout(TimeAxis):
             end = max(event.end, ends.get(event.id, 0))
             if event.start > last or end < first or event.person not in tops or event.id not in rows:
                 continue
-            top = tops[event.person] + ROW * rows[event.id]
+            top = tops[event.person] + self.row_height * rows[event.id]
             if end > covered.get(top, -1) or event.id in selection:
                 covered[top] = event.start + least_step
                 bar = self._bar(top, event.start, end)
@@ -106,13 +110,13 @@ class TimelineLayout(TimeAxis):
             if lane.bottom > RULER and lane.top < height:
                 self._draw_lane(painter, lane, presence.get(lane.person or 0, []))
         painter.setClipRect(QRectF(GUTTER - _MOMENT / 2, RULER, self.length + _MOMENT, height))
-        bars = [each for each in self.bars if RULER - ROW < each[1].top() < height]
+        bars = [each for each in self.bars if RULER - self.row_height < each[1].top() < height]
         self._draw_events(painter, bars)
         self._draw_titles(painter, bars)
 
     def _bar(self, top: float, start: float, end: float, rows: int = 1) -> QRectF:
         left, right = max(self.x(start), -ROW), min(self.x(end), self.width + ROW)
-        return QRectF(left, top + 1, max(right - left, 2), rows * ROW - 2)
+        return QRectF(left, top + 1, max(right - left, 2), rows * self.row_height - 2)
 
     def _draw_ruler(self, painter: QPainter) -> None:
         ticks = self.window.ticks(self.length / 64)
@@ -155,12 +159,14 @@ class TimelineLayout(TimeAxis):
             painter.drawRoundedRect(whole.intersected(stay), 4, 4)
         painter.setBrush(faded(color, 1.0 if current else 0.35))
         painter.drawRoundedRect(QRectF(8, whole.top() + 3, 3, whole.height() - 6), 1.5, 1.5)
-        title = QRectF(16, whole.top(), GUTTER - 22, ROW - 2)
+        title = QRectF(16, whole.top(), GUTTER - 22, self.row_height - 2)
         draw_text(painter, title, one_line(identities.title(lane.person)), theme.color("text" if current else "muted"))
         tiers = self.rows.tiers.get(lane.person, [])
         for row in range(1, len(tiers)):
             if tiers[row] != tiers[row - 1]:
-                draw_text(painter, title.translated(0, row * ROW), one_line(tiers[row]), theme.color("muted"))
+                draw_text(
+                    painter, title.translated(0, row * self.row_height), one_line(tiers[row]), theme.color("muted")
+                )
 
     def _draw_events(self, painter: QPainter, bars: list[tuple[Event, QRectF]]) -> None:
         """An event that nobody has checked is pale, and the others are solid."""
@@ -197,4 +203,6 @@ class TimelineLayout(TimeAxis):
 
 
 def event_title(event: Event) -> str:
+    if event.action == COMMENT and event.comment:
+        return f"\u201c{one_line(event.comment)}\u201d"
     return action_title(event.action) + (f": {one_line(event.comment)}" if event.comment else "")
