@@ -39,6 +39,12 @@ def test_a_picture_gives_no_knee_angle_unless_it_is_from_the_side(yaw):
     assert (whole.left, whole.symmetry, whole.duration) == (None, None, 6)
 
 
+def test_a_knee_that_depth_places_too_near_the_legs_line_still_has_its_bend():
+    time, joints = squats(yaw=0, period=4.0, count=1)
+    joints[..., 9:11, 2] *= 0.6
+    assert joint_angles(time, joints, np.ones(joints.shape[:2], bool)).at("left_knee", 2) == pytest.approx(90, abs=2)
+
+
 def test_an_arm_that_points_at_the_camera_has_no_angle():
     time, joints = squats(yaw=0)
     joints[:, 3] = joints[:, 1] + (0.03, -0.03, 0.29)

@@ -93,7 +93,8 @@ def joint_angles(time: NDArray[np.float64], joints: Floats, visible: NDArray[np.
         arm = in_plane(arm, _SHORTEST_ARM * skeleton.UPPER_ARM)
         forearm = in_plane(forearm, _SHORTEST_ARM * skeleton.FOREARM)
         lean = np.where(side_on, lean, np.nan)
-    pairs = _between(thigh, shin), _between(trunk, thigh), _between(trunk, arm), _between(arm, forearm), lean
+    knee = np.maximum(_between(thigh, shin), _rigid_knee(thigh, shin)) if in_space else _between(thigh, shin)
+    pairs = knee, _between(trunk, thigh), _between(trunk, arm), _between(arm, forearm), lean
     degrees = _smoothed(time, np.concatenate(pairs, 1))
     return JointAngles(person, time, dict(zip(ANGLES, degrees.T, strict=True)), "space" if in_space else "picture")
 
@@ -105,6 +106,20 @@ def _view(joints: Floats) -> tuple[Floats, NDArray[np.bool_]]:
     width = across / (skeleton.SHOULDER_WIDTH + skeleton.HIP_WIDTH)
     trunk, width = _running_median(np.stack([trunk, width], 1), _VIEW_SAMPLES).T[..., None]
     return np.maximum(trunk, width), width < _SIDE_VIEW * trunk
+
+
+def _rigid_knee(thigh: Floats, shin: Floats) -> Floats:
+    """The bend that bones of constant length need, to span the distance from the hip to the ankle.
+
+    The depth network places hips and ankles well, but pulls a bent knee towards the line between them. That shortens
+    the bones, so their true lengths are among the longest that were seen.
+    """
+    if not len(thigh):
+        return np.zeros(thigh.shape[:2], np.float32)
+    lengths = np.nan_to_num(np.linalg.norm([thigh, shin], axis=3))
+    upper, lower = np.maximum(np.percentile(lengths, 75, axis=1), 1e-3)
+    cosine = (np.square(thigh + shin).sum(2) - upper**2 - lower**2) / (2 * upper * lower)
+    return np.asarray(np.degrees(np.arccos(np.clip(cosine, -1, 1))), np.float32)
 
 
 def _between(one: Floats, other: Floats) -> Floats:
