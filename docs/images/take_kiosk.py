@@ -9,7 +9,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 
-from actspot.core.skeleton import HEAD, WRISTS
+from actspot.core.skeleton import WRISTS
 from actspot.drawing.application import application
 from actspot.kiosk.engine.config_checks import parse_config
 from actspot.kiosk.engine.counts import DailyCounts
@@ -34,14 +34,17 @@ def save(name, size, views):
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 app = application()
-config = parse_config('game.actions = ["two_hand_wave", "jumping_jack"]\ngame.starts_after = 3', HERE)
+config = parse_config('game.actions = ["jumping_jack"]\ngame.starts_after = 3', HERE)
 visitors, views = SimulatedVisitors(config.actions, [TOGETHER], pause=1), []
 with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
     for view in map(KioskShow(config, visitors.info, DailyCounts(None)).update, pipeline.run(visitors)):
         visitors.watch(view)
         views += [view, view]
-        hands_up = all(body.pose.points[WRISTS, 1].max() < body.pose.points[HEAD, 1] for body in view.bodies)
-        if view.phase == "round" and view.round == 2 and hands_up:
+        if view.phase == "verdict":
             break
-save("kiosk-game.jpg", (1920, 1080), views[-150:])
+# The moment of the round at which hands are highest.
+asked = [index for index, view in enumerate(views) if view.phase == "round"]
+last = min(asked, key=lambda index: sum(body.pose.points[WRISTS, 1].sum() for body in views[index].bodies)) + 3
+save("kiosk-game.jpg", (1920, 1080), views[last - 90 : last])
+config = parse_config('game.actions = ["two_hand_wave", "jumping_jack", "wave"]', HERE)
 save("kiosk-attract.jpg", (1080, 1920), [KioskView("attract")] * 110)
