@@ -13,7 +13,8 @@ from actspot.tracking.pose.roi import Roi
 _SIZE = 256  # pixels along the longer side of the image that is measured. All lengths here are in those pixels
 _EDGE_LEVELS, _CHANGE_LEVELS = 24, 10
 _CHANGED_SHARE = 0.2  # of the background's edges. With less, the camera is still and no flow is computed
-_MIN_POINTS = 6
+_MIN_POINTS, _MAX_PROBES = 6, 400
+_BLANK_TICKS = 8  # between looks at a background that has no edges
 _INLIER, _MIN_STEP = 0.7, 0.15
 _WIDESPREAD = (0.5, 0.25)  # of the image's width and height, which no passer-by spans
 
@@ -25,7 +26,9 @@ class CameraMotion:
         self._scale, self._offset = 1.0, np.zeros(2)
         self._moving = False
         self._reference: Grey = np.zeros((0, 0), np.uint8)
-        self._people, self._edges = self._reference, np.zeros(0, np.intp)
+        self._shape: tuple[int, ...] = ()  # of the image that the reference was made from
+        self._people, self._ticks = self._reference, 0
+        self._probes, self._levels = np.zeros(0, np.intp), np.zeros(0, np.int16)
 
     def to_scene(self, pixels: Floats) -> Floats:
         return np.asarray(pixels * self._scale + self._offset, np.float32)
@@ -41,26 +44,36 @@ class CameraMotion:
     def update(self, image: Color, people: Sequence[Floats]) -> None:
         """Call it once a tick with the outlines of those in view, and not while there is nobody."""
         zoom = _SIZE / max(image.shape)
+        self._ticks += 1
+        if not self._moving and image.shape == self._shape and self._looks_still(image):
+            return
         size = (max(round(image.shape[1] * zoom), 1), max(round(image.shape[0] * zoom), 1))
         sampled = cv2.resize(image, (size[0] * 2, size[1] * 2), interpolation=cv2.INTER_NEAREST)
-        now = np.asarray(cv2.resize(cv2.cvtColor(sampled, cv2.COLOR_RGB2GRAY), size, interpolation=cv2.INTER_AREA))
-        if now.shape == self._reference.shape:
-            changed = cv2.absdiff(now, self._reference).take(self._edges) > _CHANGE_LEVELS
-            if not self._moving and len(changed) >= _MIN_POINTS and changed.mean() < _CHANGED_SHARE:
-                return
-            step = self._step_back(now) if self._moving or len(changed) >= _MIN_POINTS else None
-            self._moving = step is not None
-            if step is not None:
-                # Roll is left in, so that people stay upright. The step is then exact only where they are.
-                anchor = np.concatenate(people).mean(0) if people else np.array(size) / 2 / zoom
-                in_scene = (step[:, :2] @ anchor + step[:, 2] / zoom) * self._scale + self._offset
-                self._scale *= float(np.hypot(*step[0, :2]))
-                self._offset = in_scene - anchor * self._scale
-        self._reference = now
+        grey = cv2.cvtColor(sampled, cv2.COLOR_RGB2GRAY)
+        now = np.asarray(cv2.resize(grey, size, interpolation=cv2.INTER_AREA), np.uint8)
+        can_tell = image.shape == self._shape and (self._moving or len(self._probes) >= _MIN_POINTS)
+        step = self._step_back(now) if can_tell else None
+        self._moving = step is not None
+        if step is not None:
+            # Roll is left in, so that people stay upright. The step is then exact only where they are.
+            anchor = np.concatenate(people).mean(0) if people else np.array(size) / 2 / zoom
+            in_scene = (step[:, :2] @ anchor + step[:, 2] / zoom) * self._scale + self._offset
+            self._scale *= float(np.hypot(*step[0, :2]))
+            self._offset = in_scene - anchor * self._scale
+        self._reference, self._shape, self._ticks = now, image.shape, 0
         mask = polygon_mask(now.shape, [polygon * zoom for polygon in people])
         self._people = np.asarray(cv2.dilate(mask, np.ones((9, 9), np.uint8)), np.uint8)
         edges = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _EDGE_LEVELS
-        self._edges = np.flatnonzero(edges & (self._people == 0))
+        found = np.flatnonzero(edges & (self._people == 0))
+        rows, columns = np.divmod(found[:: len(found) // _MAX_PROBES + 1], size[0])
+        self._probes = np.ravel_multi_index((np.intp(rows / zoom), np.intp(columns / zoom), 1), image.shape, "clip")
+        self._levels = image.take(self._probes).astype(np.int16)
+
+    def _looks_still(self, image: Color) -> bool:
+        """By a few pixels on the background's edges, which costs next to nothing."""
+        if len(self._probes) < _MIN_POINTS:
+            return self._ticks < _BLANK_TICKS
+        return bool((np.abs(image.take(self._probes) - self._levels) > _CHANGE_LEVELS).mean() < _CHANGED_SHARE)
 
     def _step_back(self, now: Grey) -> Floats | None:
         """The 2x3 similarity from this image to the reference, if the camera has moved."""

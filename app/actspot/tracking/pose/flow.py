@@ -36,4 +36,4 @@ def polygon_mask(shape: tuple[int, ...], polygons: Iterable[Floats]) -> Grey:
 
 
 def values_at(image: Grey, points: Floats) -> Grey:
-    return image[points[:, 1].astype(int), points[:, 0].astype(int)]
+    return np.asarray(image[points[:, 1].astype(int), points[:, 0].astype(int)], np.uint8)

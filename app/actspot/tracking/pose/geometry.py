@@ -11,16 +11,20 @@ _FLESH = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)], np.float32) * 0.13  # me
 _UPPER_BODY = [HEAD, *SHOULDERS]
 
 
+def _points(landmarks: Landmarks, joints: list[int]) -> list[complex]:
+    """As x + iy: on so few numbers, plain Python is several times as fast as NumPy."""
+    return [complex(landmarks.pixels.item(joint, 0), landmarks.pixels.item(joint, 1)) for joint in joints]
+
+
 def trunk(landmarks: Landmarks) -> complex:
     """From the shoulders to the hips, as x + iy."""
-    (x, y), (other_x, other_y) = (landmarks.pixels[HIPS] - landmarks.pixels[SHOULDERS]).tolist()
-    return complex(x + other_x, y + other_y) / 2
+    return (sum(_points(landmarks, HIPS)) - sum(_points(landmarks, SHOULDERS))) / 2
 
 
 def shoulder_line(landmarks: Landmarks) -> complex:
     """From the right shoulder to the left, as x + iy."""
-    left, right = landmarks.pixels[SHOULDERS].tolist()
-    return complex(*left) - complex(*right)
+    left, right = _points(landmarks, SHOULDERS)
+    return left - right
 
 
 def pixels_per_metre(landmarks: Landmarks) -> float:
@@ -47,8 +51,8 @@ def is_lying(landmarks: Landmarks) -> bool:
 
 def distance(one: Landmarks, other: Landmarks) -> float:
     """Between two upper bodies, roughly in metres."""
-    gap = np.linalg.norm((one.pixels[_UPPER_BODY] - other.pixels[_UPPER_BODY]).mean(0))
-    return float(gap) / max(pixels_per_metre(one), pixels_per_metre(other))
+    gap = abs(sum(_points(one, _UPPER_BODY)) - sum(_points(other, _UPPER_BODY))) / len(_UPPER_BODY)
+    return gap / max(pixels_per_metre(one), pixels_per_metre(other))
 
 
 def outline(landmarks: Landmarks) -> Floats:

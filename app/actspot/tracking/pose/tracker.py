@@ -29,7 +29,7 @@ _RETRY_TICKS = 6  # for which a lost person is looked for where they were
 _LOST_TICKS = 25  # for which they get their number back if they turn up nearby
 _FLOOR_TICKS = 45  # for which someone who was lost on their way down is looked for on the floor
 _OCCLUDED_TICKS = 45  # for which someone who was lost beside another is looked for around them
-_BESIDE = 0.6  # metres
+_BESIDE, _AT_EDGE = 0.6, 0.4  # metres
 _MAX_PICTURES = 4  # that are tracked besides the people, so that they are not found again and again
 _DESCENT = 0.2  # metres that the shoulders have sunk below their recent height, in someone who is on their way down
 _FALL_REACH = 2.0  # metres
@@ -69,7 +69,7 @@ class TrackedPose(Landmarks):
 
     in_scene: Floats  # `pixels`, with the camera's own movement taken out
     clothing: Floats | None  # None where the pose cannot be trusted to lie on the body
-    cut: bool  # the image has jumped here since their last pose
+    cut: bool  # since their last pose, the image has jumped here or they were lost at its edge
 
 
 class _Found(NamedTuple):
@@ -181,6 +181,7 @@ class PoseTracker:
     def _update_track(self, track: _PoseTrack, found: Landmarks | None, image: Color) -> None:
         if found is None:
             track.unseen_ticks += 1
+            track.cuts.cut |= _is_at_edge(track.last, image)  # whoever is found there next may be coming in
             track.confirmed &= track.unseen_ticks < 3
             if track.unseen_ticks == 1 and not track.going_down:
                 beside = (other for other in self._in_view() if distance(track.last, other.last) < _BESIDE)
@@ -332,6 +333,11 @@ def _is_moving(body: Landmarks, previous_image: Color, now: Color) -> bool:
     return bool(
         (cv2.absdiff(box.thumbnail(previous_image), box.thumbnail(now)) > _MOTION_LEVELS).mean() > _MOTION_SHARE
     )
+
+
+def _is_at_edge(landmarks: Landmarks, image: Color) -> bool:
+    x = float(landmarks.pixels[SHOULDERS, 0].mean())
+    return min(x, image.shape[1] - x) < _AT_EDGE * pixels_per_metre(landmarks)
 
 
 def _is_body(landmarks: Landmarks) -> bool:
