@@ -2,11 +2,12 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtTest import QTest
 
 from actspot.core.errors import ActspotError
@@ -72,6 +73,7 @@ def test_a_study_is_analysed_reviewed_reopened_and_exported(start_app, recognise
     user.seek(3.5)
     assert [(each.name, each.action) for each in user.scene.people] == [("", None), ("Anna", "swipe_left")]
     assert (facts(file, "id", "status")[1], user.page.frame_number.text()) == ((2, "accepted"), "frame 35")
+    assert user.window.minimumSizeHint().boundedTo(QSize(1024, 600)) == user.window.minimumSizeHint()
     user.type("Ctrl+W")
     with user.answering(pick(tmp_path / "out.csv")):
         user.click("Export the study")
@@ -132,7 +134,7 @@ def test_events_are_reviewed_by_keys_and_in_numbers(user, clip):
 
 def test_the_list_sorts_and_a_click_lands_within_the_event(user, clip):
     file = user.open(clip)
-    file.event_store.change(first := file.event_store.events[0], first.__class__(**vars(first) | {"start": 1.04}))
+    file.event_store.change(first := file.event_store.events[0], replace(first, start=1.04))
     user.tab("Events")
     panel = user.page.events
     panel.list.horizontalHeader().setSortIndicator(1, Qt.SortOrder.AscendingOrder)
