@@ -30,6 +30,7 @@ _BLEND_TICKS = 20  # after an overlap, in which a track cannot turn into someone
 _BREAK_COST = 1.2  # of being someone new, for a track that has a person
 _SETTLE_TICKS = 4  # for which a track in doubt must be its person's best match
 _MATCH_TICKS, _NEW_TICKS, _UNCLEAR_TICKS = 2, 3, 8  # before it takes a known id; a new one; any, if seen badly
+_SLOW_TICKS = 10
 _YOUNG_TICKS, _MERGE_COST = 2 * TICK_RATE, 0.8  # a new id yields to an old one that fits, once seen better
 _WAIT_TICKS = 20  # for which someone who has no track is still present
 
@@ -39,11 +40,10 @@ class _Stream(NamedTuple):
     quantile: float  # of the distances to a person's exemplars, that counts
     motion_weight: float
     loyalty: float  # taken off the cost of a track's present person
-    patience: int  # ticks, at least, before a track changes its person
 
 
 # In order of how much appearance says. Build changes with posture, but positions in depth are exact.
-_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1, 0), "depth": _Stream(build_distances, 0.25, 0.4, 0.4, 10)}
+_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1), "depth": _Stream(build_distances, 0.25, 0.4, 0.4)}
 
 
 class Cue(NamedTuple):
@@ -110,7 +110,13 @@ class _Track:
     mixed_tick: float = -np.inf  # when it last overlapped another
     cues: Mapping[str, Cue] = field(default_factory=dict)
     recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
-    heights: deque[float] = field(default_factory=lambda: deque([np.nan] * 4, maxlen=4))
+    heights: deque[float] = field(default_factory=lambda: deque([np.nan] * 3, maxlen=3))
+    height_jumped: bool = False  # in the last tick
+
+    @property
+    def is_slow_to_change(self) -> bool:
+        """After an overlap in depth, motion has almost always kept the right person, and build may mislead."""
+        return "pose" not in self.cues and self.mixed_tick > self.broken_tick - _BLEND_TICKS
 
 
 class Reidentifier:
@@ -146,7 +152,7 @@ class Reidentifier:
                     if not track.doubt or cue.appearance is None:
                         track.identity.memories[name].learn(cue, tick)
         present: dict[int, int | None] = {
-            track.identity.id: None if track.challenge_ticks and "pose" in track.cues else number
+            track.identity.id: None if track.challenge_ticks and not track.is_slow_to_change else number
             for number, track in self._tracks.items()
             if track.identity
         }
@@ -157,8 +163,11 @@ class Reidentifier:
         broken = track.last_tick < self._tick - _GAP_TICKS or any(cue.cut for cue in cues.values())
         if (cue := cues.get("depth")) and "pose" not in cues:
             track.heights.append(np.nan if cue.appearance is None else cue.appearance[0])
-            earlier, step, later = np.abs(np.diff(track.heights))
-            broken |= bool(step > _HEIGHT_JUMP and earlier + later < step / 2)  # nobody crouches within one tick
+            earlier, step = np.abs(np.diff(track.heights))
+            if track.height_jumped and not step < _HEIGHT_JUMP / 2:  # they are jumping or crouching
+                track.doubt = track.challenge_ticks = 0
+            track.height_jumped = bool(step > _HEIGHT_JUMP and earlier < _HEIGHT_JUMP / 2) and not track.doubt
+            broken |= track.height_jumped
         if broken:
             track.broken_tick = tick
             _put_in_doubt(track)
@@ -189,7 +198,7 @@ class Reidentifier:
         anyone_absent = any(identity not in taken and identity.last_tick < tick for identity in self._identities)
         for track in in_view:
             if track not in best:
-                track.challenge_ticks *= "pose" not in track.cues  # build is often missing for a tick or two
+                track.challenge_ticks *= track.is_slow_to_change  # build is often missing for a tick or two
             elif track.identity and best[track] is track.identity:
                 track.challenge_ticks = 0
                 if track.doubt and _cost(track, track.identity, tick) < _BREAK_COST:
@@ -203,7 +212,7 @@ class Reidentifier:
         track.waited_ticks += 1
         needed = _MATCH_TICKS if match else _NEW_TICKS
         if track.identity:
-            return track.challenge_ticks >= max(needed, _STREAMS[_best_stream(track) or "depth"].patience)
+            return track.challenge_ticks >= (_SLOW_TICKS if track.is_slow_to_change else needed)
         return not anyone_absent or (clear and track.challenge_ticks >= needed) or track.waited_ticks >= _UNCLEAR_TICKS
 
     def _bind(self, track: _Track, identity: _Identity | None, tick: int) -> None:
