@@ -137,7 +137,9 @@ def peer():
             distances = dtw_ndim.distance_matrix_fast(
                 np.concatenate([example[None], windows]), block=block, compact=True, parallel=False
             )
-            found += [(d / len(example) ** 0.5, label, first, len(example)) for first, d in enumerate(distances)]
+            distances = np.r_[np.inf, distances, np.inf] / len(example) ** 0.5
+            minima = np.flatnonzero((distances[1:-1] <= distances[:-2]) & (distances[1:-1] < distances[2:]))
+            found += [(float(distances[first + 1]), label, first, len(example)) for first in minima.tolist()]
         for distance, label, first, length in sorted(found):
             if free[first + length // 4 : first + length - length // 4].all():
                 free[first : first + length] = False

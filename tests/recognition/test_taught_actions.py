@@ -212,3 +212,11 @@ def test_many_ticks_at_once_give_the_same_as_one_at_a_time():
         return [[(type(t), t.detection.key, t.detection.end) for t in tick] for tick in [*found, detector.finish()]]
 
     assert transitions(1) == transitions(7) == transitions(1000) and sum(map(len, transitions(1))) == 8
+
+
+def test_an_arm_gesture_is_the_same_on_a_chair():
+    standing = doing("zigzag", seed=9)
+    seated = standing.copy()
+    seated[:, 9:] += np.float32([0, 0.36, 0.4])
+    ((upright,), (sitting,)) = (events(taught(), joints) for joints in (standing, seated))
+    assert (sitting.action, sitting.confidence) == ("zigzag", pytest.approx(upright.confidence, abs=0.01))

@@ -69,7 +69,8 @@ def review(taught_actions: Sequence[TaughtAction], counterexamples: Sequence[Tak
         name, repeats = taught.action.name, taught.kind == "repetitive"
         repetitions = sum(len(performances(take, taught.kind)) if repeats else 1 for take in taught.takes)
         reports[name] = ActionReport(len(taught.takes), repetitions, answers[name], name)
-    return Review(reports, list(_warnings(taught_actions)), _advice(list(reports.values())))
+    warnings = list(_warnings(taught_actions))
+    return Review(reports, warnings, _advice(list(reports.values()), warnings))
 
 
 def _leave_one_out(
@@ -95,7 +96,7 @@ def _leave_one_out(
     return answers
 
 
-def _advice(reports: Sequence[ActionReport]) -> str:
+def _advice(reports: Sequence[ActionReport], warnings: Sequence[TeachingWarning]) -> str:
     if not reports:
         return ""
     fewest = min(reports, key=lambda report: report.takes)
@@ -108,6 +109,8 @@ def _advice(reports: Sequence[ActionReport]) -> str:
         return f"Next: {mistake}. Add a take of each, showing the difference."
     if mistakes:
         return f"Next: the takes of {_quoted(worst.name)} vary. Add two more, done as people will do it."
+    if warnings:
+        return f"Next: see to the warning about {_quoted(warnings[0].action)}."
     return "Ready. If others will use it, add a take of each action by someone else."
 
 

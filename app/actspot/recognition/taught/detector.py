@@ -25,7 +25,7 @@ from actspot.recognition.taught.scorer import LAG, Candidate, TemplateScorer, Ti
 from actspot.recognition.taught.windows import CONTEXT, best_sequence
 
 # The scores that have a confidence of 0.5, and are reported at the middle sensitivity.
-MOVEMENT_SCORE, POSE_SCORE = 0.62, 0.72
+MOVEMENT_SCORE, POSE_SCORE = 0.6, 0.72
 _SOFTNESS = 0.05  # of score, for each unit of a confidence's log-odds
 _SHOWN = 0.12  # by which a score may fall short, and still move the live scores
 _SETTLE = 3  # ticks of stillness that confirm that a movement is over

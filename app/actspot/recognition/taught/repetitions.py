@@ -10,6 +10,7 @@ from actspot.recognition.taught.windows import Spans, all_windows, best_sequence
 
 _ALIKE = 0.72  # the least similarity between two repetitions
 _OPEN = 0.45  # of a window's extent: the most by which a cycle's end may differ from its start
+_LONGER = 1.6  # times the usual repetition: the most that one may last
 _MAX_TEMPLATES = 60
 # Without being told, a take is cut only if it plainly consists of repetitions. The swings of a wave are none.
 _PLAIN_COUNT, _PLAIN_TICKS, _PLAIN_SHARE = 3, 0.8 * TICK_RATE, 0.7
@@ -31,16 +32,17 @@ def repetition_spans(poses: Floats) -> Spans:
     closed = offsets[:, -1] < _OPEN * offsets.max(1)
     spans, extents = spans[closed], offsets[closed].max(1)
     embeddings = shipped_embedding().of_windows(windows[closed])
+    lengths, travels = np.diff(spans)[:, 0], sums_over(speed, spans)
     # Two cycles as one are worth less than the two, and a tremor less than a movement.
-    worth = np.sqrt(sums_over(speed, spans)) * extents
-    gains = np.maximum(embeddings @ embeddings.T - _ALIKE, 0) * worth
-    edges = speed[spans[:, 0]] + speed[spans[:, 1] - 1]  # a repetition is best begun where the body turns or rests
+    gains = np.maximum(embeddings @ embeddings.T - _ALIKE, 0) * np.sqrt(travels) * extents
+    # The likeliest cycles are large, and begin and end where the body turns or rests.
+    haste = (speed[spans[:, 0]] + speed[spans[:, 1] - 1]) * lengths / travels
     best, best_value = movement_span(poses), 0.0
-    for template in np.argsort(
-        edges * np.diff(spans)[:, 0] / sums_over(speed, spans) - 2 * extents / extents.max(initial=1e-6)
-    )[:_MAX_TEMPLATES]:
+    for template in np.argsort(haste - 2 * extents / extents.max(initial=1e-6))[:_MAX_TEMPLATES]:
         matches = np.flatnonzero(gains[template])
-        chosen = matches[best_sequence(spans[matches], gains[template, matches])]
+        for _ in range(2):  # the second time without any that is long enough to be two
+            chosen = matches[best_sequence(spans[matches], gains[template, matches])]
+            matches = matches[lengths[matches] < _LONGER * np.median(lengths[chosen])]
         if len(chosen) > 1 and (value := gains[template, chosen].sum()) > best_value:
             best, best_value = spans[chosen], value
     return best

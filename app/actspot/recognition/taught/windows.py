@@ -5,13 +5,16 @@ from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
 from actspot.core.jit import kernel
-from actspot.recognition.taught.postures import MOVING_SHARE, NECK, SPEED_LAG, STILL
+from actspot.core.skeleton import KNEES
+from actspot.recognition.taught.postures import MOVING_SHARE, NECK, SPEED_LAG, STANDING, STILL
 
 STEPS = 20
 CONTEXT = SPEED_LAG  # ticks on either side of a movement: they tell a whole movement from a piece of a longer one
 MIN_TICKS = 4
 STRIDE = 2  # ticks between the ends of windows
 _LENGTH_STEP = 1.2
+_SEATED = 0.27  # metres: knees that never hang so far below the hips are on a chair
+_LEFT_KNEE_Y = 3 * KNEES[0] + 1
 _TIME_SHARE = 0.35  # the weight of time beside that of distance, in spacing the steps
 
 Spans = NDArray[np.int64]  # (windows, 2): the first tick, and the one after the last
@@ -78,6 +81,14 @@ def resample(poses: Floats, spans: Spans) -> Floats:
                 mean += window[step, column] / STEPS
             for step in range(STEPS):
                 window[step, column] -= mean
+        drop = -np.inf
+        for step in range(STEPS):
+            drop = max(drop, -window[step, _LEFT_KNEE_Y], -window[step, _LEFT_KNEE_Y + 3])
+        if drop < _SEATED:  # an arm gesture is the same on a chair, so only the legs' own motion counts
+            for column in range(_LEFT_KNEE_Y - 1, 3 * NECK):
+                offset = STANDING[column // 3, column % 3] - window[0, column]
+                for step in range(STEPS):
+                    window[step, column] += offset
     return windows.reshape(len(spans), STEPS, NECK + 1, 3)
 
 

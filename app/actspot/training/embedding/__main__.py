@@ -31,8 +31,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m actspot.training.embedding", description=__doc__)
     parser.add_argument("data", type=Path, metavar="DATA", help="holds motion, UTD-MHAD and MSR-Action3D")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE.onnx")
-    parser.add_argument("--groups", type=int, default=40_000, help="of four pairs of movements")
-    parser.add_argument("--steps", type=int, default=8_000)
+    parser.add_argument("--groups", type=int, default=16_000, help="of four pairs of movements")
+    parser.add_argument("--steps", type=int, default=2_500)
     args, rng = parser.parse_args(), np.random.default_rng(0)
     try:
         write_output(args.output, train(recorded_movements(args.data, rng), args.groups, args.steps, rng))

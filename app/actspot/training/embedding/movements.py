@@ -3,7 +3,6 @@
 MSRC-12, the webcam videos and the even subjects' daily life are left out, because teaching is measured on them.
 """
 
-import csv
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,12 +14,12 @@ from actspot.core.skeleton import WRISTS
 from actspot.model.takes import KeypointTrack
 from actspot.recognition.taught.postures import main_movement, postures
 from actspot.training import datasets
-from actspot.training.datasets.kinect import found
+from actspot.training.datasets.motion_sets import motion_files
 from actspot.training.embedding.pairs import Movement, evenly_paced
 from actspot.training.motion import RATE
 
-DAILY_LIFE = ("CAD-60", "ReActIdle")
-_LABELLED, _UNLABELLED = ("Kinder-Gator", "KARD", "UI-PRMD"), (*DAILY_LIFE, "CMU", "ACCAD")
+_DAILY_LIFE = ("CAD-60", "ReActIdle")
+_LABELLED, _UNLABELLED = ("Kinder-Gator", "KARD", "UI-PRMD"), (*_DAILY_LIFE, "CMU", "ACCAD")
 _MIN_TICKS = 6
 
 
@@ -34,12 +33,11 @@ def recorded_movements(data: Path, rng: np.random.Generator) -> list[Movement]:
 
 def _clips(data: Path, rng: np.random.Generator) -> Iterator[tuple[Floats, str, int]]:
     for source in _LABELLED + _UNLABELLED:
-        (index,) = found(data, "motion", f"{source}/clips.csv")
-        for row in csv.DictReader(index.read_text().splitlines()):
-            poses, subject = _postures(np.load(index.parent / row["file"])["joints"]), int(row["subject"])
+        for file in motion_files(data, source):
+            poses, subject = _postures(file.read()[0]), file.subject
             if source in _LABELLED:
-                yield _without_t_poses(poses), source + row["label"], subject
-            elif subject % 2 or source not in DAILY_LIFE:
+                yield _without_t_poses(poses), source + file.label, subject
+            elif subject % 2 or source not in _DAILY_LIFE:
                 for length in rng.integers(TICK_RATE, 4 * TICK_RATE, len(poses) // TICK_RATE):
                     yield poses[rng.integers(max(len(poses) - length, 1)) :][:length], "", subject
     for clip in (*datasets.utd_clips(data), *datasets.msr_clips(data)):

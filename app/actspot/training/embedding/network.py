@@ -43,7 +43,7 @@ def fit_embedding(pairs: Pairs, steps: int, rng: np.random.Generator) -> Embeddi
     """By InfoNCE: each window must pick out its partner from the whole batch."""
     network = EmbeddingNetwork()
 
-    def loss() -> Tensor:
+    def loss(_: float) -> Tensor:
         groups = rng.integers(len(pairs.kinds), size=_GROUPS)
         windows, kinds, outlines = (tensor(part[groups]).flatten(0, 1) for part in pairs)
         with fast_arithmetic():

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
-from actspot.core.skeleton import ANKLES, ELBOWS, HIPS, SHOULDERS, WRISTS
+from actspot.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
 from actspot.model.takes import KeypointTrack
 from actspot.recognition.taught.postures import ARMS, LEGS, NECK, STANDING, mirrored, postures, skeletons
 from actspot.recognition.taught.windows import resample
@@ -22,7 +22,6 @@ TICKS = 36  # of every movement here
 VARIANTS = 4  # of a pair, side by side in a batch: they are each other's hardest negatives
 _MARGIN = 3  # ticks before and after
 _SIDES = ARMS[0::2], ARMS[1::2]
-_SEATED = np.array([(0.04, -0.08, 0.42), (-0.04, -0.08, 0.42), (0.04, -0.47, 0.38), (-0.04, -0.47, 0.38)], np.float32)
 _LINE = np.linspace(0, 1, TICKS, dtype=np.float32)
 
 
@@ -69,7 +68,7 @@ class PairSampler:
             self._with_both_arms: 1.5,
             self._with_other_part: 1.2,
             self._aimed_elsewhere: 2.5,
-            self._held: 1,
+            self._held: 0.5,
         }
         self._changes, self._shares = list(changes), np.cumsum(list(changes.values())) / sum(changes.values())
 
@@ -208,8 +207,6 @@ def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
     positions = (first + pace * (last - first)).clip(0, 1) * (TICKS - 1) + TICKS * np.arange(count)[:, None]
     poses = sample(poses.reshape(-1, NECK + 1, 3), positions)
     needs_legs = np.ptp(poses[:, ::3, LEGS], axis=1).max((1, 2)) > 0.3 * np.ptp(poses[:, ::3, ARMS], axis=1).max((1, 2))
-    seated = (rng.random(count) < 0.12) & ~needs_legs  # an arm gesture is the same on a chair
-    poses[np.ix_(seated, range(ticks), LEGS)] = _SEATED + normal(0.08, 1, len(LEGS), 3)[seated]
 
     centre = np.where(rng.random((count, 1, 1, 1)) < 0.5, poses[:, :1], poses.mean(1, keepdims=True))
     vigour = np.exp(normal(0.2, 1, 1, 1) + normal(0.1, 1, NECK + 1, 1))
@@ -220,9 +217,6 @@ def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
     poses[:, :, 0] += normal(0.035, 1, 3) * np.array([0.4, 1, 1], np.float32)
     looseness = np.array([1, 0.5, 0.5, 1.5, 1.5, 2.2, 2.2, 0.6, 0.6, 1, 1, 1.3, 1.3, 1.3], np.float32)[:, None]
     poses += drift(0.011 * looseness, 4) + drift(looseness * np.abs(normal(0.007, 1, 1, 1)), ticks // 2)
-    glitches = np.flatnonzero(rng.random(count) < 0.2)  # a hand or a foot is misplaced for a tick
-    misplaced = rng.integers(ticks, size=len(glitches)), rng.choice(WRISTS + ANKLES, len(glitches))
-    poses[glitches, *misplaced] += normal(0.12, 3)[glitches]
 
     turn = rotation(Y, normal(13)) @ rotation(X, normal(8)) @ rotation(Z, normal(2.5))
     joints = skeletons(poses)
