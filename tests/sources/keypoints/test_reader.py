@@ -87,6 +87,12 @@ def test_a_mirror_image_and_one_on_its_side_are_put_right(path):
     assert actions(save(path, in_image()[..., ::-1] * (1, -1) + (0, 1.4)), rotate=90) == ROUTINE
 
 
+def test_y_may_point_up_and_a_stated_turn_is_not_made_twice(path, caplog):
+    assert actions(save(path, in_image() * (1, -1))) == ROUTINE
+    assert "y pointing up" in caplog.text
+    assert actions(save(path, (16 / 9, 1) - in_image()), rotate=180) == ROUTINE
+
+
 def test_times_may_be_a_date_or_a_stated_rate(path):
     expected = list(actspot.detect(save(path, in_image())))
     assert list(actspot.detect(save(path, in_image(), time=None), fps=15)) == expected
@@ -122,7 +128,6 @@ def test_a_file_with_nobody_in_it_has_no_events(path):
         (lambda: {"joints": in_space() * 1000}, "must be in metres"),
         (lambda: {"joints": np.dstack([in_image() * 720, in_image()[..., 0]])}, "put scores in visible"),
         (lambda: {"joints": in_space() * (1, -1, 1)}, "y pointing up"),
-        (lambda: {"joints": in_image() * (1, -1)}, "y pointing down"),
         (lambda: {"visible": np.ones((3, 13))}, "visible is shaped"),
         (lambda: {"time": None}, "--fps"),
         (lambda: {"time": np.arange(3)}, "time is shaped"),

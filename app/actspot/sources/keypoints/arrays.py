@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
+from actspot.core.options import SourceOptions
 from actspot.core.skeleton import HEAD, HIPS, MIN_VISIBILITY, SHOULDERS, from_coco, from_mediapipe
 
 MAX_BYTES = 2**30  # unpacked
@@ -43,8 +44,7 @@ class KeypointArrays:
     size: tuple[int, int]  # the image's width and height
 
 
-def read_keypoint_arrays(path: Path, name: str, fps: float | None = None) -> KeypointArrays:
-    """`fps` is for a file that has no times."""
+def read_keypoint_arrays(path: Path, name: str, options: SourceOptions = SourceOptions()) -> KeypointArrays:
     try:
         arrays = _load(path)
         joints, visible = _joints(arrays)
@@ -52,14 +52,26 @@ def read_keypoint_arrays(path: Path, name: str, fps: float | None = None) -> Key
         # A missing joint is invisible, but still needs a position.
         joints = np.where(np.isfinite(joints), joints, joints[:, :, SHOULDERS].mean(2, keepdims=True))
         joints[~present] = 0
-        if joints.shape[3] == 2 and is_from_inverted_camera(joints[present & visible[:, :, HEAD]]):
-            log.warning("%s was filmed upside down, so its keypoints are turned upright.", name)
-            joints = joints[visible].min(0) + joints[visible].max(0) - joints
+        if joints.shape[3] == 2 and not options.rotate:  # whoever turns the image knows which way is up
+            joints = _upright(joints, present, visible, name)
         points, aspect = (_projected if joints.shape[3] == 3 else _in_image_heights)(joints, present, visible, arrays)
         size = (round(_HEIGHT * aspect / 2) * 2, _HEIGHT)
-        return KeypointArrays(_times(arrays, fps), _people(arrays, present), points * _HEIGHT, visible, size)
+        return KeypointArrays(_times(arrays, options.fps), _people(arrays, present), points * _HEIGHT, visible, size)
     except ActspotError as error:
         raise ActspotError(f"{name} is not a usable keypoint file: {error}") from error
+
+
+def _upright(joints: Floats, present: NDArray[np.bool_], visible: NDArray[np.bool_], name: str) -> Floats:
+    """Joints in an image, turned over if its people are upside down throughout."""
+    if is_from_inverted_camera(joints[present & visible[:, :, HEAD]]):
+        log.warning("%s was filmed upside down, so its keypoints are turned upright.", name)
+        flipped = (True, True)
+    elif _is_upside_down(_trunks(joints, present, visible) * (1, -1)):
+        log.warning("%s has y pointing up, so its keypoints are turned upright.", name)
+        flipped = (False, True)
+    else:
+        return joints
+    return np.where(flipped, joints[visible].min(0) + joints[visible].max(0) - joints, joints)
 
 
 def is_from_inverted_camera(bodies: Floats) -> bool:
@@ -151,8 +163,6 @@ def _in_image_heights(
     """Joints in image heights or in pixels; and the image's aspect. With no size stated, the image just holds them."""
     if not present.any():
         return joints, _USUAL_ASPECT
-    if _is_upside_down(_trunks(joints, present, visible) * (1, -1)):
-        raise ActspotError("joints with two axes must have y pointing down, but the people are upside down.")
     bodies = joints[present]
     in_pixels = np.median(np.ptp(bodies[:, SHOULDERS + HIPS], axis=1).max(1)) > _MAX_IMAGE_HEIGHTS
     right, bottom = np.maximum(bodies[visible[present]].max(0), 1)

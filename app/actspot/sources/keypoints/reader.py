@@ -19,9 +19,9 @@ _BACKGROUND = 32  # grey
 class KeypointSource(FileSource):
     """Its frames carry `keypoints`. Their colour image is only something for the app and videos to draw on."""
 
-    def __init__(self, path: Path, name: str, fps: float | None = None) -> None:
+    def __init__(self, path: Path, name: str, options: SourceOptions) -> None:
         super().__init__(path, name)
-        self._arrays = read_keypoint_arrays(path, name, fps)
+        self._arrays = read_keypoint_arrays(path, name, options)
         times = self._arrays.times
         steps = np.diff(np.unique(times))
         period = float(steps[steps < 3 * np.median(steps)].mean()) if len(steps) else 1 / 30  # less any gaps
@@ -30,7 +30,7 @@ class KeypointSource(FileSource):
 
     @classmethod
     def open(cls, path: Path, name: str, options: SourceOptions) -> Self:
-        return cls(path, name, options.fps)
+        return cls(path, name, options)
 
     def count_frames(self) -> dict[str, int]:
         return {"color": len(self._arrays.times)}
