@@ -23,6 +23,8 @@ log = logging.getLogger("actspot")
 
 @dataclass(frozen=True)
 class FoldResult:
+    """What one training answered for its fold's test clips."""
+
     fold: str
     seed: int
     truth: list[str]  # of each tested clip

@@ -11,6 +11,8 @@ LEAST_OVERLAP = 0.5
 
 
 class Timed(Protocol):
+    """An action with a start and an end, true or detected."""
+
     @property
     def action(self) -> str: ...
     @property
@@ -20,6 +22,8 @@ class Timed(Protocol):
 
 
 class Detected(Timed, Protocol):
+    """An event as a model reported it."""
+
     @property
     def detected_at(self) -> float: ...
     @property

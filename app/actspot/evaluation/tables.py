@@ -17,6 +17,8 @@ _EVENT_COLUMNS = {
 
 
 class TextTable(NamedTuple):
+    """A titled table of figures that have been formatted."""
+
     title: str
     rows: list[list[str]]  # the first is the heading
 

@@ -21,7 +21,7 @@ def easing(dt: float, seconds: float) -> float:
     return 1 - exp(-dt / seconds)
 
 
-class Figure:
+class AnimatedFigure:
     """Follows measurements smoothly at the screen's rate, and leaves trails.
 
     Its joints are in units of the caller's, with y down. `place` says where those are in the frame.

@@ -14,7 +14,7 @@ from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.screen.backdrop import Backdrop
 from actspot.kiosk.screen.captions import Captions, PanelRows
 from actspot.kiosk.screen.media import MediaPlayer
-from actspot.kiosk.screen.stage import Performance, Stage
+from actspot.kiosk.screen.stage import ActionDemonstration, Stage
 from actspot.kiosk.screen.theme import KioskLayout, KioskTheme, part
 
 _TURN_SECONDS = 5.2  # for which an idle performer shows each action
@@ -86,11 +86,11 @@ class KioskRenderer:
         for player in filter(None, (self._logo, *(pop_up.player for pop_up in self._pop_ups))):
             player.stop()
 
-    def _performers(self, view: KioskView) -> dict[str, Performance]:
+    def _performers(self, view: KioskView) -> dict[str, ActionDemonstration]:
         layout, actions = self.layout, self._config.actions
         if view.action and view.phase in ("mirror", "round", "verdict"):
             rect = PanelRows.of(layout).figure if view.players else part(layout.offer, 0, 0, 1, 0.8)
-            return {"coach": Performance(actions[view.action], view.elapsed, rect, None)}
+            return {"coach": ActionDemonstration(actions[view.action], view.elapsed, rect, None)}
         if view.phase != "attract":
             return {}
         if layout.portrait:
@@ -101,7 +101,7 @@ class KioskRenderer:
         for index, (name, edges) in enumerate(zip(("left", "right", "middle"), rects, strict=True)):
             turn, elapsed = divmod(self._seconds + index * 1.7, _TURN_SECONDS)
             action = actions[names[int(turn + index * len(names) / 3) % len(names)]]
-            performers[name] = Performance(action, elapsed, part(layout.whole, *edges), (index + 1) % 3)
+            performers[name] = ActionDemonstration(action, elapsed, part(layout.whole, *edges), (index + 1) % 3)
         return performers
 
     def _celebrate(self, view: KioskView, dt: float) -> None:

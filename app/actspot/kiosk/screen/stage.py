@@ -12,7 +12,7 @@ from actspot.core.arrays import Floats
 from actspot.core.skeleton import ANKLES, BONE_LENGTHS, BONES, ELBOWS, HEAD, HIPS, KNEES, SHIN, SHOULDERS, THIGH, WRISTS
 from actspot.drawing.prototype import REACH, prototype_joints
 from actspot.kiosk.engine.view import KioskBody, KioskView
-from actspot.kiosk.screen.figure import Figure, easing
+from actspot.kiosk.screen.figure import AnimatedFigure, easing
 from actspot.kiosk.screen.raster import Pixels
 from actspot.kiosk.screen.theme import KioskTheme
 from actspot.kiosk.screen.trails import Haze, Sparks
@@ -22,7 +22,7 @@ _HOLD = 0.4  # seconds for which someone whom the tracker has lost stays as they
 _BONES, _BONE_LENGTHS = np.array(BONES), np.array(BONE_LENGTHS)
 
 
-class Performance(NamedTuple):
+class ActionDemonstration(NamedTuple):
     """A figure that shows an action."""
 
     action: Action
@@ -38,7 +38,9 @@ class Framing:
         self.corner, self.zoom = np.zeros(2, np.float32), 0.0  # where the image is in the frame, and its height
         self._bounds: Floats | None = None
 
-    def update(self, figures: Sequence[Figure], aspect: float, area: QRectF, dt: float, cover: QRectF | None) -> None:
+    def update(
+        self, figures: Sequence[AnimatedFigure], aspect: float, area: QRectF, dt: float, cover: QRectF | None
+    ) -> None:
         """With no figures it shows the whole image. With `cover`, the image fills that at least."""
         wanted = np.array([0, 0, aspect, 1], np.float32)
         if figures:
@@ -75,8 +77,8 @@ class Stage:
 
     def __init__(self, theme: KioskTheme, size: tuple[int, int]) -> None:
         self.haze, self.sparks, self.framing = Haze(size), Sparks(), Framing()
-        self.visitors: dict[int, Figure] = {}
-        self.performers: dict[str, Figure] = {}
+        self.visitors: dict[int, AnimatedFigure] = {}
+        self.performers: dict[str, AnimatedFigure] = {}
         self._theme = theme
         self._slots: dict[int, int] = {}
         self._seen: dict[int, float] = {}
@@ -93,7 +95,9 @@ class Stage:
         for body in bodies.values():
             self._slots.setdefault(body.id, next(slot for slot in count() if slot not in self._slots.values()))
             (joints, metre), colors = _mirrored(body, view.aspect), self._colors(view, body)
-            figure = self.visitors.get(body.id) or self.visitors.setdefault(body.id, Figure(joints, metre, colors))
+            figure = self.visitors.get(body.id) or self.visitors.setdefault(
+                body.id, AnimatedFigure(joints, metre, colors)
+            )
             figure.follow(joints, metre, colors, 1.0 if self.slot_of(view, body) is not None else 0.55, dt)
             figure.follow_depth(body.depth, dt)
             self._seen[body.id] = self._seconds
@@ -113,12 +117,12 @@ class Stage:
             figure.place(self.framing.corner, self.framing.zoom)
             figure.emit(self.haze, self.sparks, dt, self._seconds)
 
-    def show_performers(self, wanted: dict[str, Performance], trails: bool) -> None:
+    def show_performers(self, wanted: dict[str, ActionDemonstration], trails: bool) -> None:
         """One who keeps their name from frame to frame moves smoothly into their next action."""
         for name, (action, seconds, rect, slot) in wanted.items():
             joints = np.asarray(prototype_joints(action, seconds) * (-1, -1, 1), np.float32)  # as a reflection
             colors = self._theme.figure_colors(slot)
-            figure = self.performers.get(name) or self.performers.setdefault(name, Figure(joints, 1.0, colors))
+            figure = self.performers.get(name) or self.performers.setdefault(name, AnimatedFigure(joints, 1.0, colors))
             figure.follow(joints, 1.0, colors, 1.0, self._dt)
             feet = np.array([rect.center().x(), rect.bottom()], np.float32)
             figure.place(feet, min(rect.height(), rect.width() * 1.3) / REACH)
@@ -165,7 +169,7 @@ def _mirrored(body: KioskBody, aspect: float) -> tuple[Floats, float]:
     return np.hstack([points, depths]), metre
 
 
-def _room_for(figure: Figure) -> tuple[float, float, float, float]:
+def _room_for(figure: AnimatedFigure) -> tuple[float, float, float, float]:
     """Left, top, right and bottom of the space that they need to raise their arms, as far as the image goes."""
     joints, metre = figure.joints, figure.metre
     x, y = joints[SHOULDERS, :2].mean(0)
