@@ -1,4 +1,5 @@
-"""The peer for colour: MediaPipe on every frame of a video, with the weights as Google published them.
+"""The peer for colour: MediaPipe on 15 frames a second of a video, as actspot runs it,
+and with the weights as Google published them.
 
 python benchmarks/bare_mediapipe.py WEIGHTS.task VIDEO [SECONDS]
 
@@ -12,7 +13,7 @@ import cv2
 import mediapipe
 from mediapipe.tasks.python import BaseOptions, vision
 
-FPS = 30
+FPS, STEP = 30, 2  # every second frame
 
 
 def main(weights, path, seconds=None):
@@ -21,7 +22,8 @@ def main(weights, path, seconds=None):
     with vision.PoseLandmarker.create_from_options(options) as landmarker:
         began, used = time.monotonic(), time.process_time()
         while (frame := video.read()[1]) is not None:
-            count += 1
+            count += STEP
+            video.grab()  # the next frame is decoded, but neither converted nor measured
             image = mediapipe.Image(mediapipe.ImageFormat.SRGB, cv2.cvtColor(frame, cv2.COLOR_BGR2RGB))
             landmarker.detect_for_video(image, count * 1000 // FPS)
             if seconds:

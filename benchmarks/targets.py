@@ -63,7 +63,7 @@ def detect(path, repeats=1):
 def video(inputs):
     for size in FILMS:
         path, work = inputs.video(size), f"`detect`, a minute of {size[0]}x{size[1]} video; the bare loop"
-        yield run_faster(work, detect(path), bare_loop(path).seconds, 2)
+        yield run_faster(work, detect(path), bare_loop(path).seconds, 2.2)
 
 
 def live(inputs):
