@@ -124,3 +124,9 @@ def test_an_upside_down_picture_gets_a_notice(her, caplog, inverted):
 def test_too_few_frames_give_a_notice_and_no_event(caplog, fps):
     found = actions(performing("squat"), depth=False, poses=KnownPoses(), fps=fps)
     assert (found, caplog.text.count("3 frames a second are too few")) == (([], 1) if fps == 3 else (["squat"], 0))
+
+
+@needs_mediapipe
+@pytest.mark.parametrize("clip", ["push-ups/20.mp4", "more-falls/subject1_fall_15.mp4"])
+def test_someone_alone_on_the_floor_keeps_their_id(data_folder, clip):
+    assert {message.person for message in actspot.watch(data_folder / "video" / clip)} == {1}

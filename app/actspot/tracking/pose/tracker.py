@@ -57,7 +57,6 @@ class _PoseTrack:
     quarter_turns: int = 0  # of the window in which they were last found
     occluder: "_PoseTrack | None" = None  # behind whom they were lost
     last_image: Color | None = None  # in which `last` was found, if they are going down
-    has_stood: bool = False
     liveness: Liveness = field(default_factory=Liveness)
     cuts: CutDetector = field(default_factory=CutDetector)
     sides: SideFilter = field(default_factory=SideFilter)
@@ -169,8 +168,8 @@ class PoseTracker:
             if track.liveness.is_person:
                 pose = track.sides.update(track.last)
                 clothing = self._clothing.describe(image, pose)
-                # The estimator often misplaces the limbs of someone who has gone down.
-                trusted = not track.has_stood or (is_upright(pose) and not track.going_down)
+                # The estimator often misplaces the limbs of someone who is down, or going down.
+                trusted = is_upright(pose) and not track.going_down
                 in_scene, cut = self._camera.to_scene(pose.pixels), track.cuts.cut
                 poses[track.number] = TrackedPose(
                     pose.pixels, pose.visible, in_scene, clothing if trusted else None, cut
@@ -201,7 +200,6 @@ class PoseTracker:
         if found is not track.last:
             track.last_image = image if track.going_down else None
         track.last, track.unseen_ticks, track.occluder = found, 0, None
-        track.has_stood |= is_upright(found) and bool(found.visible[HIPS].any())
         track.confirmed, track.failed_check, track.passed_checks = True, False, 0
 
     def _checked(self, found: Landmarks | None, track: _PoseTrack, image: Color) -> Landmarks | None:
