@@ -53,3 +53,12 @@ def test_an_unbroken_track_keeps_its_id_however_it_looks():
 def test_only_a_live_camera_forgets(live, id):
     ticks = [{1: seen(0, RED)}] * 10 + [{}] * (LIVE_MEMORY + 1) + [{2: seen(0, RED)}] * 10
     assert ids(ticks, live, step=15)[-1] == {2: id}
+
+
+def test_someone_half_hidden_in_depth_does_not_become_a_shorter_stranger():
+    def standing(x, z, height):
+        return {"depth": Cue(np.float32([x, 0, z]), 1, np.float32([height, 0.18, 0.4, 0.33]))}
+
+    front = {1: standing(0, -2.5, 1.8)}
+    behind = [standing(0.6, -3.5, 1.7)] * 20 + [{}] * 5 + [standing(-0.2, -3.5, 1.3)] * 6 + [standing(-0.8, -3.5, 1.7)]
+    assert {each.get(2) for each in ids(front | {2: cues} for cues in behind)[5:]} == {2}

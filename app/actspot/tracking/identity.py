@@ -243,6 +243,10 @@ def _metres(one: Cue, other: Cue) -> float:
 
 
 def _overlap(one: _Track, other: _Track) -> bool:
+    if "depth" in one.cues and "depth" in other.cues:  # one may also hide part of the other, from far in front
+        (x, _, z), (other_x, _, other_z) = one.cues["depth"].position, other.cues["depth"].position
+        if abs(x * other_z - other_x * z) < _OVERLAP * max(abs(z), abs(other_z)):
+            return True
     return any(_metres(one.cues[name], other.cues[name]) < _OVERLAP for name in one.cues.keys() & other.cues.keys())
 
 

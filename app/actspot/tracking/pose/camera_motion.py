@@ -66,7 +66,8 @@ class CameraMotion:
         edges = cv2.morphologyEx(now, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)) > _EDGE_LEVELS
         found = np.flatnonzero(edges & (self._people == 0))
         rows, columns = np.divmod(found[:: len(found) // _MAX_PROBES + 1], size[0])
-        self._probes = np.ravel_multi_index((np.intp(rows / zoom), np.intp(columns / zoom), 1), image.shape, "clip")
+        rows, columns = (rows / zoom).astype(np.intp), (columns / zoom).astype(np.intp)
+        self._probes = (rows * image.shape[1] + columns) * 3 + 1  # green
         self._levels = image.take(self._probes).astype(np.int16)
 
     def _looks_still(self, image: Color) -> bool:
