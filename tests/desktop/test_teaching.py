@@ -83,7 +83,7 @@ def test_three_takes_at_a_camera_can_be_tried_at_once_and_saved(start_app, rig, 
     panel = name_action(user, "zig & <b>zag")
     pupil.takes = [doing("zigzag", seed=take, rest=1) for take in range(3)]
     user.click("Record 3 takes")
-    user.until(lambda: panel.countdown.isVisible() and panel.countdown.cue.count == 0)
+    user.until(lambda: panel.countdown.isVisible() and panel.countdown.cue.wait == 0)
     user.until(lambda: list(user.workspace.actions) == ["zig & <b>zag"] and user.scene.people)
     card = panel.cards["zig & <b>zag"]
     assert (len(card.tiles), panel.countdown.isVisible()) == (3, False)

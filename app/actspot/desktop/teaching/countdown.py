@@ -29,7 +29,7 @@ class CountdownOverlay(QWidget):
         self.destroyed.connect(lambda: audio.close())
 
     def present(self, cue: Cue | None) -> None:
-        before, after = (shown.count if shown else None for shown in (self.cue, cue))
+        before, after = (shown.wait if shown else None for shown in (self.cue, cue))
         if before != after and (before == 0 or (after is not None and after <= _AUDIBLE)):
             self._audio.play([_tone(*(_END_TONE if before == 0 else _COUNT_TONE if after else _START_TONE))], 0.4)
         self.cue = cue
@@ -42,11 +42,11 @@ class CountdownOverlay(QWidget):
             return
         area = QRectF(self.rect())
         with painting(self) as painter:
-            (self._draw_count if cue.count else self._draw_take)(painter, area, cue)
-            painter.setFont(sized(self.font(), min(area.height() / (10 if cue.count else 6), area.width() / 9), True))
-            text = f"Take {cue.take} of {cue.takes}" if cue.count else "Go!"
+            (self._draw_count if cue.wait else self._draw_take)(painter, area, cue)
+            painter.setFont(sized(self.font(), min(area.height() / (10 if cue.wait else 6), area.width() / 9), True))
+            text = f"Take {cue.take} of {cue.takes}" if cue.wait else "Go!"
             top = QPointF(area.center().x(), area.top() + 16)
-            draw_tag(painter, text, top, area.adjusted(0, 16, 0, 0), *([] if cue.count else [colors.RECORDING]))
+            draw_tag(painter, text, top, area.adjusted(0, 16, 0, 0), *([] if cue.wait else [colors.RECORDING]))
 
     def _draw_count(self, painter: QPainter, area: QRectF, cue: Cue) -> None:
         side = 0.68 * min(area.width(), area.height())
@@ -59,7 +59,7 @@ class CountdownOverlay(QWidget):
         painter.drawArc(ring, 90 * 16, round(360 * 16 * cue.remaining))
         painter.setPen(colors.PAPER)
         painter.setFont(sized(self.font(), 0.85 * side, bold=True))
-        painter.drawText(ring, Qt.AlignmentFlag.AlignCenter, str(cue.count))
+        painter.drawText(ring, Qt.AlignmentFlag.AlignCenter, str(cue.wait))
 
     def _draw_take(self, painter: QPainter, area: QRectF, cue: Cue) -> None:
         painter.setPen(QPen(colors.RECORDING, 16))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QCheckBox, QDockWidget, QFrame, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QCheckBox, QDockWidget, QLineEdit, QWidget
 
 from actspot.core.safe_files import unused_name
 from actspot.desktop.presenters.wording import clock, counted
@@ -61,12 +61,8 @@ class TeachPanel(QDockWidget):
         for narrow in (self._try, self._save):
             narrow.setStyleSheet("padding: 5px 9px")
         naming = row(self.name, button("Add", self._add), margins=(12, 2, 10, 2))
-        ending = column(self.problem, self.advice, row(self._keep, None, self._try, self._save), margins=(12, 2, 10, 8))
-        self.setWidget(
-            holder(
-                column(naming, self._scroller, QFrame(frameShape=QFrame.Shape.HLine, enabled=False), ending, spacing=4)
-            )
-        )
+        ending = column(self.problem, self.advice, row(self._keep, None, self._try, self._save), margins=(12, 8, 10, 8))
+        self.setWidget(holder(column(naming, self._scroller, ending, spacing=4)))
         heading = label(self.windowTitle(), "title"), None, button("Close", self.close)
         self.setTitleBarWidget(holder(row(*heading, margins=(12, 6, 10, 4))))
         self.setFixedWidth(_WIDTH)

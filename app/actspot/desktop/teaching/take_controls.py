@@ -29,7 +29,8 @@ class TakeControls(QWidget):
         self.take: Take | None = None  # the one that is selected
         self._seconds = QSpinBox(minimum=2, maximum=MAX_TAKE_SECONDS - 1, value=4, suffix=" s each")
         self._seconds.setAccessibleName("Length of a take")
-        self.kind = QComboBox(accessibleName="Kind of action")
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("Kind of action")
         self.kind.setStyleSheet("QComboBox { padding: 4px 8px; }")
         self.kind.addItems(list(_KINDS.values()))
         self.kind.activated.connect(lambda index: presenter.set_kind(list(_KINDS)[index]))

@@ -17,7 +17,7 @@ class Cue(NamedTuple):
 
     take: int  # from 1
     takes: int
-    count: int  # the seconds until the take starts, or 0 while it runs
+    wait: int  # the seconds until the take starts, or 0 while it runs
     remaining: float  # the share that is left of this second, or of the take
 
 

@@ -46,7 +46,7 @@ class TemplateDetector(EventDetector):
         self._ticks, self._time, self._steady_ticks = 0, 0.0, 0
         self._margin = 0.0  # what the sensitivity adds to the scores that are needed
         self._pending: list[Candidate] = []
-        self._explained = 0  # the tick up to which motion belongs to an event already
+        self._explained = -CONTEXT  # the tick up to which motion belongs to an event already
         self._active_label, self._nearest_hold, self._streak = 0, -1, 0
         self.scores = np.zeros(len(taught_actions), np.float32)
 
@@ -88,10 +88,11 @@ class TemplateDetector(EventDetector):
             waited = self._ticks - LAG - best.stop - best.wait
             if not (final or waited >= _PATIENCE or (waited >= 1 and self._steady_ticks >= _SETTLE)):
                 return
+            start = max(best.start, self._explained + CONTEXT)  # windows may share their context, but events not
             self._explained = best.stop - CONTEXT
             self._pending = [each for each in pending if each.start >= self._explained]
             confidence = float(_confidence(best.score - MOVEMENT_SCORE))
-            detection = self._detection(best.label, best.start, confidence, best.streams)
+            detection = self._detection(best.label, start, confidence, best.streams)
             detection = replace(detection, end=self._time_of(best.stop))
             yield from (Started(detection), Ended(detection))
 

@@ -31,7 +31,9 @@ class EmbeddingNetwork(nn.Module):
         centred = poses - poses.mean(1, keepdim=True)
         shape = centred * (centred.square().mean((1, 2), keepdim=True) + 0.015**2).rsqrt()  # whatever its size
         steps = functional.relu(
-            self.steps(torch.cat([5 * (poses - self.standing), shape], 2).unflatten(1, (STEPS // 2, 2)).flatten(2))
+            self.steps(
+                torch.cat([5 * (poses - self.standing), shape], 2).reshape(-1, STEPS // 2, self.steps.in_features)
+            )
         )
         near = functional.relu(self.near(torch.cat([steps[:, :-1], steps[:, 1:]], 2)))
         far = functional.relu(self.far(torch.cat([near[:, 0:7:2], near[:, 1:8:2], near[:, 2:9:2]], 2)))

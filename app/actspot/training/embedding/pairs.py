@@ -197,11 +197,11 @@ def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
     def normal(spread: float | Floats, *shape: int) -> Floats:
         return np.asarray(rng.standard_normal((count, *shape), np.float32) * spread, np.float32)
 
-    def drift(spread: Floats, knots: int) -> Floats:
+    def drift(spread: float | Floats, knots: int) -> Floats:
         weights = sample(np.eye(knots, dtype=np.float32), np.linspace(0, knots - 1, ticks))
         return np.asarray((weights @ normal(1, knots, 3 * (NECK + 1))).reshape(count, ticks, -1, 3) * spread)
 
-    pace = np.cumsum(np.exp(drift(np.float32(0.45), 5)[:, :, 0, 0]), 1)
+    pace = np.cumsum(np.exp(drift(0.45, 5)[:, :, 0, 0]), 1)
     pace = (pace - pace[:, _MARGIN, None]) / (pace[:, -1 - _MARGIN] - pace[:, _MARGIN])[:, None]
     first, last = normal(0.04, 1), 1 + normal(0.04, 1)
     positions = (first + pace * (last - first)).clip(0, 1) * (TICKS - 1) + TICKS * np.arange(count)[:, None]
