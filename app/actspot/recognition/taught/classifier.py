@@ -37,13 +37,14 @@ class FewShotClassifier:
         targets = np.zeros((len(self._support), count))
         targets[np.arange(len(labels)), labels] = 1
         self._weights = np.linalg.solve(self._kernel(self._support) + np.diag(ridge), targets).astype(np.float32)
-        self._counterexamples = examples[:0]
+        self._excluded: list[tuple[Floats, float]] = []
 
-    def exclude(self, counterexamples: Floats) -> None:
-        """From now on, what is more like one of these than like any example scores low."""
+    def exclude(self, counterexamples: Floats, tie_cost: float = 0.05) -> None:
+        """From now on, what is more like one of these than like any example scores low. A tie loses `tie_cost`."""
         nearest = (counterexamples @ self.examples.T).max(1)
         order = np.argsort(-nearest)[:_MAX_COUNTEREXAMPLES]
-        self._counterexamples = counterexamples[order[nearest[order] > _HOPELESS]]
+        if len(kept := order[nearest[order] > _HOPELESS]):
+            self._excluded.append((counterexamples[kept], tie_cost))
 
     def scores(self, embeddings: Floats) -> Floats:
         """(embeddings, count): about 0.9 for the teacher's action, 0.7 for a stranger's, and 0.3 for other motion."""
@@ -52,9 +53,9 @@ class FewShotClassifier:
         likely = embeddings[rows]
         regression = np.minimum(self._kernel(likely) @ self._weights, 1.1)
         scores[rows] = (scores[rows] + 0.4 + 0.6 * regression) / 2
-        if len(self._counterexamples):
-            near, far = (1.005 - (likely @ shown.T).max(1) for shown in (self._counterexamples, self.examples))
-            scores[rows] -= np.clip(1.5 * (far - near) / (far + near) + 0.05, 0, 0.5)[:, None]
+        for counterexamples, tie_cost in self._excluded:
+            near, far = (1.005 - (likely @ shown.T).max(1) for shown in (counterexamples, self.examples))
+            scores[rows] -= np.clip(1.5 * (far - near) / (far + near) + tie_cost, 0, 0.5)[:, None]
         return scores
 
     def _kernel(self, embeddings: Floats) -> Floats:

@@ -66,11 +66,20 @@ def held_posture(poses: Floats) -> Floats:
     return np.asarray(np.median(poses[pose_span(poses)], 0))
 
 
-def fit_poses(takes: Sequence[tuple[Floats, int]], others: Sequence[Floats], count: int) -> FewShotClassifier:
-    """From takes' postures with their labels, and `others`, which show none of the poses. Labels are below `count`."""
+def fit_poses(
+    takes: Sequence[tuple[Floats, int]], counterexamples: Sequence[Floats], movements: Sequence[Floats], count: int
+) -> FewShotClassifier:
+    """From takes with their labels, which are below `count`, and from the pauses in other takes. All are postures."""
     embedding, held = shipped_embedding(), np.array([held_posture(poses) for poses, _ in takes])
     examples = embedding.of_postures(held), embedding.of_postures(mirrored(held))
     classifier = FewShotClassifier(*examples, np.array([label for _, label in takes]), count, embedding.everyday)
-    kept = [poses[span][2::4] for poses in others for span in _steady_spans(poses) if span.stop - span.start >= HOLD]
-    classifier.exclude(embedding.of_postures(np.concatenate([STANDING[None], *kept])))
+    classifier.exclude(embedding.of_postures(_pauses(movements)))
+    if counterexamples:  # poses can be very alike, and then the user's "not this" decides
+        classifier.exclude(embedding.of_postures(_pauses(counterexamples)), tie_cost=0.4)
     return classifier
+
+
+def _pauses(takes: Sequence[Floats]) -> Floats:
+    """Some postures from each, and standing."""
+    kept = [poses[span][2::4] for poses in takes for span in _steady_spans(poses) if span.stop - span.start >= HOLD]
+    return np.concatenate([STANDING[None], *kept])

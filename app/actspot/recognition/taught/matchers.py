@@ -34,7 +34,7 @@ class Matcher:
         held = [(poses, label) for poses, label, taught in takes if taught.held]
         # Taking up a pose is no taught movement, and a pause in a movement is no taught pose.
         self.movements = MovementMatcher(moving, others + [take[0] for take in held], count) if moving else None
-        self.holds = fit_poses(held, others + [take.poses for take in moving], count) if held else None
+        self.holds = fit_poses(held, others, [take.poses for take in moving], count) if held else None
 
 
 def fit_matchers(
