@@ -21,8 +21,8 @@ SHOW_AND_TELL = """
 import signal, sys
 signal.alarm(180)  # only keeps a failing test from hanging
 from actspot.cli.main import main
-from actspot.desktop.presenters.meter import Meter
-Meter.painted = lambda meter, scene, now: scene.pictures and print(scene.info.kind, flush=True)
+from actspot.desktop.presenters.meter import FrameRateMeter
+FrameRateMeter.painted = lambda meter, scene, now: scene.images and print(scene.info.kind, flush=True)
 sys.exit(main(sys.argv[1:]))
 """
 SEARCH_AGAIN_AND_AGAIN = """
