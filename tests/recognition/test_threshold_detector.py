@@ -1,3 +1,4 @@
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -13,7 +14,7 @@ NO_MOTION = np.zeros((1, 13, 3), np.float32)
 ACTIONS = [Action(name, name == "wave", name == "squat", (), NO_MOTION) for name in ("wave", "throw", "catch", "squat")]
 
 
-def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0)):
+def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0), ongoing=None):
     """Each stretch is (action or None, ticks, probability); every action claims to have begun a second before it."""
     rows, timing = [], []
     for name, ticks, probability in stretches:
@@ -23,6 +24,9 @@ def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0)):
     scores = Scores(
         np.float32(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0), None, None
     )
+    if ongoing:
+        going_on = np.tile([float(action.name == ongoing) for action in ACTIONS], (count, 1))
+        scores = replace(scores, ongoing=going_on, postures=np.zeros((count, 3), np.float32))
     detector = ThresholdDetector(
         TrainedModel("", ACTIONS, {}, threshold, {}, calibration=calibration), SimpleNamespace(push=lambda *_: scores)
     )
@@ -57,6 +61,11 @@ def test_each_repetition_is_an_event():
 
 def test_a_bout_that_falters_is_one_event():
     assert names(REST, ("wave", 30, 0.9), (None, 6, 0), ("wave", 30, 0.9), REST, ("wave", 20, 0.9)) == ["wave"] * 2
+
+
+def test_a_slow_bout_is_one_event_while_it_is_said_to_go_on():
+    slow = (REST, *[("wave", 15, 0.9), (None, 30, 0)] * 3)
+    assert (names(*slow), names(*slow, ongoing="wave")) == (["wave"] * 3, ["wave"])
 
 
 def test_one_motion_gets_one_name():

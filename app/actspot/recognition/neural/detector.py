@@ -82,6 +82,10 @@ class ThresholdDetector(EventDetector):
             self.active = self._previous = replace(
                 active, end=end, confidence=max(active.confidence, self._confidence(score))
             )
+        elif (
+            active.action.cyclic and scores.ongoing is not None and scores.ongoing[row, self._active_index] >= threshold
+        ):
+            self._last_strong = time  # a slow bout's event score dips for longer than this one
         elif not active.action.cyclic or time - self._last_strong > _BOUT_PAUSE:
             return self._end_active()
         return []
