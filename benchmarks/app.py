@@ -48,8 +48,8 @@ CAMERAS = {"webcam": "webcam, 720p", "kinect": "640x576 depth with 720p colour"}
 FIRST_FRAME = """
 import os, sys
 from actspot.cli.main import main
-from actspot.desktop.presenters.meter import Meter
-Meter.painted = lambda meter, scene, now: scene.pictures and os._exit(42)
+from actspot.desktop.presenters.meter import FrameRateMeter
+FrameRateMeter.painted = lambda meter, scene, now: scene.images and os._exit(42)
 main(sys.argv[1:])
 """
 

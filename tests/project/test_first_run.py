@@ -43,7 +43,8 @@ def test_a_read_only_install_shows_progress_on_its_first_run_and_compiles_only_t
 def test_compiling_is_told_at_once_and_then_at_intervals(tmp_path):
     (tmp_path / "sums.py").write_text(KERNEL)
     code = (
-        "import logging, sums; from actspot import compiling; logging.basicConfig(level='INFO', format='%(message)s');"
+        "import logging, sums; from actspot.core import compiling;"
+        "logging.basicConfig(level='INFO', format='%(message)s');"
         "compiling._BETWEEN_NOTICES = 3600; sums.double(2); sums.double(2.0);"
         "compiling._BETWEEN_NOTICES = 0; sums.double(2j)"
     )

@@ -321,7 +321,8 @@ def _may_have_ended(pid: int) -> bool:
         os.kill(pid, 0)
     except ProcessLookupError:
         return True
-    return False
+    status = Path(f"/proc/{pid}/status")  # a killed worker is a zombie until init gets round to it
+    return status.exists() and b"State:\tZ" in status.read_bytes()
 
 
 def _real(path: Path) -> Path:
