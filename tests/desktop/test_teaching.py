@@ -87,7 +87,8 @@ def test_three_takes_at_a_camera_can_be_tried_at_once_and_saved(start_app, rig, 
     user.until(lambda: list(user.workspace.actions) == ["zig & <b>zag"] and user.scene.people)
     card = panel.cards["zig & <b>zag"]
     assert (len(card.tiles), panel.countdown.isVisible()) == (3, False)
-    assert card.verdict.text() == "✓ 3 of 3 takes recognised when left out" and card.score.score is not None
+    assert card.verdict.text() == "✓ 3 of 3 takes recognised when left out"
+    user.until(lambda: card.score.score is not None)
     assert all(1.8 < len(tile.figure.prototype) / 15 < 3 for tile in card.tiles.values())  # trimmed from over 4 s
     assert user.window.model_button.text() == "Model: unsaved (1 taught action only)"
     pupil.moves = list(doing("zigzag", seed=9))
