@@ -41,4 +41,9 @@ def fit_fusion(networks: Networks, recordings: Sequence[DepthClip], splicer: Spl
         losses = [set_loss(head(all_logits, case), all_labels, smoothing=0).mean() for case in cases]
         return torch.stack(losses).sum()
 
-    return fit(head, loss, 120, 1e-2, "fusion head")
+    head = fit(head, loss, 120, 1e-2, "fusion head")
+    # Simulated poses are more reliable than real ones. With the weight that they earn here, a real pose that misses an
+    # action would outvote a depth stream that is sure of it.
+    with torch.no_grad():
+        head.weights[2, 1:] = head.weights[2, 1:].mean()
+    return head
