@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from actspot.tracking.identity import LIVE_MEMORY, Cue, Reidentifier
+from actspot.tracking.identity import LIVE_MEMORY, Reidentifier, TrackCue
 
 RED, BLUE, GREY = (np.full((6, 9), level, np.float32) for level in (0, 0.5, 1))
 
 
 def seen(x, clothing, cut=False):
-    return {"pose": Cue(np.float32([x, 0]), 1, clothing, cut)}
+    return {"pose": TrackCue(np.float32([x, 0]), 1, clothing, cut)}
 
 
 def ids(ticks, live=False, step=1):
@@ -57,7 +57,7 @@ def test_only_a_live_camera_forgets(live, id):
 
 def test_someone_half_hidden_in_depth_does_not_become_a_shorter_stranger():
     def standing(x, z, height):
-        return {"depth": Cue(np.float32([x, 0, z]), 1, np.float32([height, 0.18, 0.4, 0.33]))}
+        return {"depth": TrackCue(np.float32([x, 0, z]), 1, np.float32([height, 0.18, 0.4, 0.33]))}
 
     front = {1: standing(0, -2.5, 1.8)}
     behind = [standing(0.6, -3.5, 1.7)] * 20 + [{}] * 5 + [standing(-0.2, -3.5, 1.3)] * 6 + [standing(-0.8, -3.5, 1.7)]

@@ -19,7 +19,7 @@ from actspot.sources.capture import capture
 from actspot.tracking.association import TrackAssociator, TrackPair
 from actspot.tracking.depth.build import describe_build
 from actspot.tracking.depth.tracker import Silhouette, SilhouetteTracker
-from actspot.tracking.identity import Cue, Reidentifier
+from actspot.tracking.identity import Reidentifier, TrackCue
 from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.geometry import pixels_per_metre
 from actspot.tracking.pose.tracker import PoseProvider, PoseTracker, TrackedPose
@@ -118,7 +118,7 @@ class ImageTracker(PeopleTracker):
         self._poses, self.silhouettes = poses, SilhouetteTracker(person_score)
         self._associator, self._sampler = TrackAssociator(), FrameSampler(self._has_depth, bool(poses), info.speed)
         self._reidentifier = Reidentifier(info.live)
-        self._cues: dict[str, dict[int, Cue]] = {"pose": {}, "depth": {}}  # the streams need not come in one frame
+        self._cues: dict[str, dict[int, TrackCue]] = {"pose": {}, "depth": {}}  # the streams need not come in one frame
 
     def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
         # A second sampler picks the same images, so that the capture thread decodes them ahead.
@@ -159,13 +159,13 @@ class ImageTracker(PeopleTracker):
             self._poses.close()
             self._poses = None
 
-    def _cues_of(self, pair: TrackPair) -> dict[str, Cue]:
+    def _cues_of(self, pair: TrackPair) -> dict[str, TrackCue]:
         tracks = {"pose": pair.pose, "depth": pair.silhouette}
         return {name: cue for name, track in tracks.items() if (cue := self._cues[name].get(track or 0))}
 
-    def _depth_cue(self, silhouette: Silhouette) -> Cue:
+    def _depth_cue(self, silhouette: Silhouette) -> TrackCue:
         assert self.silhouettes.scene
-        return Cue(silhouette.centre, 1, describe_build(silhouette, self.silhouettes.scene))
+        return TrackCue(silhouette.centre, 1, describe_build(silhouette, self.silhouettes.scene))
 
     def _bearing(self, landmarks: Landmarks) -> float:
         assert self._color
@@ -173,7 +173,7 @@ class ImageTracker(PeopleTracker):
         return (float(landmarks.pixels[SHOULDERS, 0].mean()) - lens.cx) / lens.fx
 
 
-def _pose_cue(pose: Landmarks) -> Cue:
+def _pose_cue(pose: Landmarks) -> TrackCue:
     if not isinstance(pose, TrackedPose):
-        return Cue(pose.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(pose), None)
+        return TrackCue(pose.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(pose), None)
     return _pose_cue(Landmarks(pose.in_scene, pose.visible))._replace(appearance=pose.clothing, cut=pose.cut)

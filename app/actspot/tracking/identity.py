@@ -46,7 +46,7 @@ class _Stream(NamedTuple):
 _STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1), "depth": _Stream(build_distances, 0.25, 0.4, 0.4)}
 
 
-class Cue(NamedTuple):
+class TrackCue(NamedTuple):
     """What one stream shows of a track."""
 
     position: Floats  # in the image, or in the room
@@ -63,7 +63,7 @@ class _Memory:
         self._block: list[Floats] = []
         self._path: deque[tuple[int, Floats]] = deque(maxlen=_VELOCITY_TICKS)
 
-    def learn(self, cue: Cue, tick: int) -> None:
+    def learn(self, cue: TrackCue, tick: int) -> None:
         self._path.append((tick, cue.position))
         if cue.appearance is not None:
             self._block.append(cue.appearance)
@@ -80,7 +80,7 @@ class _Memory:
         distances = stream.distances(appearance, np.array(exemplars))
         return float(min(np.sort(distances)[int(stream.quantile * len(exemplars))], distances[-1]))
 
-    def motion_cost(self, cue: Cue, tick: int) -> float:
+    def motion_cost(self, cue: TrackCue, tick: int) -> float:
         """From -1, where they were expected, to 1, far from there. It fades to 0 with time."""
         if not self._path or (ticks := tick - self._path[-1][0]) > _MOTION_TICKS:
             return 0.0
@@ -108,7 +108,7 @@ class _Track:
     last_tick: int = -1
     broken_tick: float = -np.inf  # when it was last lost or cut
     mixed_tick: float = -np.inf  # when it last overlapped another
-    cues: Mapping[str, Cue] = field(default_factory=dict)
+    cues: Mapping[str, TrackCue] = field(default_factory=dict)
     recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
     heights: deque[float] = field(default_factory=lambda: deque([np.nan] * 3, maxlen=3))
     height_jumped: bool = False  # in the last tick
@@ -129,7 +129,7 @@ class Reidentifier:
         self._ids = count(1)
         self._tick = 0
 
-    def update(self, tick: int, cues: Mapping[int, Mapping[str, Cue]]) -> dict[int, int | None]:
+    def update(self, tick: int, cues: Mapping[int, Mapping[str, TrackCue]]) -> dict[int, int | None]:
         """Each present person's id, with their track if that can be trusted. A track out of view has no cues."""
         self._tick += 1  # low frame rates must not look like gaps
         self._tracks = {number: self._tracks.get(number) or _Track() for number in cues}
@@ -159,7 +159,7 @@ class Reidentifier:
         recent = (each.id for each in self._identities if tick - each.last_tick < _WAIT_TICKS)
         return present | {id: None for id in recent if id not in present}
 
-    def _observe(self, track: _Track, cues: Mapping[str, Cue], tick: int) -> None:
+    def _observe(self, track: _Track, cues: Mapping[str, TrackCue], tick: int) -> None:
         broken = track.last_tick < self._tick - _GAP_TICKS or any(cue.cut for cue in cues.values())
         if (cue := cues.get("depth")) and "pose" not in cues:
             track.heights.append(np.nan if cue.appearance is None else cue.appearance[0])
@@ -238,7 +238,7 @@ def _best_stream(track: _Track) -> str | None:
     return next((name for name in _STREAMS if name in track.cues and track.cues[name].appearance is not None), None)
 
 
-def _metres(one: Cue, other: Cue) -> float:
+def _metres(one: TrackCue, other: TrackCue) -> float:
     return float(np.linalg.norm(one.position - other.position)) / max(one.scale, other.scale)
 
 
