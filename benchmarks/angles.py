@@ -1,7 +1,8 @@
 """The error of the knee's range of motion, against the Vicon joints of UI-PRMD's test subjects (the even ones).
 
-python benchmarks/angles.py [--depth-clips N]
+python benchmarks/angles.py MODEL [--depth-clips N]
 
+MODEL is one that was trained with `--protocol odd`, since the shipped one has learnt from these people too.
 Needs ACTSPOT_DATA. The side view is the Vicon joints as a camera 3 m away sees them, so it shows the error of measuring
 in a plane, and none of a pose estimator's. Depth is a simulated figure on those joints, through the whole pipeline.
 """
@@ -23,6 +24,7 @@ from actspot.core.records import Event, Frame
 from actspot.core.skeleton import ANKLES, HIPS, KNEES
 from actspot.kinematics.repetitions import Repetition, measure_repetitions
 from actspot.model.file import load_model
+from actspot.model.kinds import Model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.demo_room import INTRINSICS, DemoRoom
 from actspot.simulation.geometry import Y, rotation
@@ -48,16 +50,16 @@ def posed(joints: Floats, yaw: float) -> Floats:
     return np.concatenate([np.repeat(turned[:1], round(LEAD * RATE), 0), turned], dtype=np.float32)
 
 
-def from_picture(joints: Floats) -> AnalysedRecording:
+def from_picture(joints: Floats, model: Model) -> AnalysedRecording:
     with tempfile.TemporaryDirectory() as folder:
         np.savez(path := Path(folder, "clip.npz"), time=np.arange(len(joints)) / RATE, joints=joints)
-        return analyse(str(path), load_model, PipelineOptions(), RecordingReview())
+        return analyse(str(path), lambda: model, PipelineOptions(), RecordingReview())
 
 
-def from_depth(joints: Floats, room: DemoRoom) -> AnalysedRecording:
+def from_depth(joints: Floats, room: DemoRoom, model: Model) -> AnalysedRecording:
     info = SourceInfo("simulated", "demo", False, len(joints) / RATE, StreamInfo(640, 480, TICK_RATE), None)
-    collector = AnalysisCollector(info, load_model(), PipelineOptions(), RecordingReview())
-    with Pipeline(info, load_model(), PipelineOptions()) as pipeline:
+    collector = AnalysisCollector(info, model, PipelineOptions(), RecordingReview())
+    with Pipeline(info, model, PipelineOptions()) as pipeline:
         for index in range(0, len(joints), RATE // TICK_RATE):
             frame = Frame(index / RATE, partial(room.image, [joints[index]], index), intrinsics=INTRINSICS)
             collector.add(pipeline.process(frame))
@@ -79,15 +81,17 @@ def errors(repetition: Repetition, truth: Floats) -> Iterator[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--depth-clips", type=int, default=2, help="for each subject and exercise (default 2)")
-    depth_clips, room = parser.parse_args().depth_clips, DemoRoom()
+    parser.add_argument("model", type=Path)
+    args = parser.parse_args()
+    depth_clips, room, model = args.depth_clips, DemoRoom(), load_model(args.model)
     results = defaultdict(list)
     for subject in sorted(Path(os.environ["ACTSPOT_DATA"], "motion", "UI-PRMD").glob("subject*[02468]")):
         for exercise in EXERCISES:
             for number, path in enumerate(sorted(subject.glob(f"{exercise}*.npz"))):
                 joints = np.load(path)["joints"].astype(np.float32)
-                views = {f"picture, turned {yaw}": from_picture(posed(joints, yaw)) for yaw in (90, 70)}
+                views = {f"picture, turned {yaw}": from_picture(posed(joints, yaw), model) for yaw in (90, 70)}
                 if number < depth_clips:
-                    views |= {f"depth, turned {yaw}": from_depth(posed(joints, yaw), room) for yaw in (0, 45)}
+                    views |= {f"depth, turned {yaw}": from_depth(posed(joints, yaw), room, model) for yaw in (0, 45)}
                 for view, analysed in views.items():
                     found = list(errors(whole_clip(analysed), true_ranges(joints)))
                     results[view, "all"] += found
