@@ -6,7 +6,7 @@ import numpy as np
 
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Frame, Landmarks
+from actspot.core.records import Frame
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.demo_room import routine
@@ -14,6 +14,7 @@ from actspot.simulation.depth_camera import Cuboid, draw_cuboids, draw_spheres, 
 from actspot.simulation.figure import BodyShape, Figure
 from actspot.simulation.geometry import VirtualCamera, sample
 from actspot.sources.base import SourceInfo, StreamInfo
+from actspot.tracking.pose.tracker import TrackedPose
 
 INTRINSICS = Intrinsics(214, 192, 168, 168, 107, 96)
 CAMERA = VirtualCamera.placed(INTRINSICS, distance=2.8, height=1.2, pitch=5)
@@ -57,7 +58,7 @@ class KnownPoses:
         seen = [CAMERA.see(joints) for joints in skeletons[:max_people]]
         self.tracks = set(range(1, len(seen) + 1))
         pixels = [points[:, :2] / points[:, 2:] * 640 + (640 + self._shift, 360) for points in seen]
-        return {number: Landmarks(points, self._visible) for number, points in enumerate(pixels, 1)}
+        return {number: TrackedPose(points, self._visible) for number, points in enumerate(pixels, 1)}
 
     def close(self):
         self.tracks = set()

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from actspot.tracking.identity import LIVE_MEMORY, Reidentifier, TrackCue
+from actspot.tracking.cues import TrackCue
+from actspot.tracking.identity import LIVE_MEMORY, Reidentifier
 
 RED, BLUE, GREY = (np.full((6, 9), level, np.float32) for level in (0, 0.5, 1))
 

@@ -36,6 +36,12 @@ class Landmarks:
 
     pixels: Floats  # (13, 2)
     visible: NDArray[np.bool_]  # (13,)
+    camera_shift: Floats | float = 0.0  # by how many pixels the camera's own movement has displaced each joint
+
+    @property
+    def in_scene(self) -> Floats:
+        """Where a camera that kept still would have seen the joints."""
+        return self.pixels - self.camera_shift
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Where a followed person is in the images, for overlays, events and the interaction zone."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -23,12 +24,15 @@ _KINECT_COLOR_WIDTH = 1280  # pixels, at least; its view is 90 degrees wide, and
 
 def color_camera(color: StreamInfo, scene: DepthScene | None) -> ColorCamera:
     """The source's calibration or, where it has none, a guess: a pinhole that looks where the depth camera does."""
-    if color.camera:
-        return color.camera
+    return color.camera or _guessed_camera(color, scene.intrinsics if scene else None)
+
+
+@lru_cache(maxsize=8)
+def _guessed_camera(color: StreamInfo, depth: Intrinsics | None) -> ColorCamera:
     longer = max(color.width, color.height)
     focal = longer / 2
-    if scene and longer < _KINECT_COLOR_WIDTH:
-        focal = longer * scene.intrinsics.fx / max(scene.intrinsics.width, scene.intrinsics.height)
+    if depth and longer < _KINECT_COLOR_WIDTH:
+        focal = longer * depth.fx / max(depth.width, depth.height)
     return ColorCamera(Intrinsics(color.width, color.height, focal, focal, color.width / 2, color.height / 2))
 
 

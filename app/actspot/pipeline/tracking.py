@@ -11,17 +11,16 @@ from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Frame, Landmarks
-from actspot.core.skeleton import HIPS, SHOULDERS
+from actspot.core.skeleton import SHOULDERS
 from actspot.pipeline.clock import TickClock
 from actspot.pipeline.people import color_camera
 from actspot.sources.base import Source, SourceInfo
 from actspot.sources.capture import capture
-from actspot.tracking.association import TrackAssociator, TrackPair
-from actspot.tracking.depth.build import describe_build
+from actspot.tracking.association import TrackAssociator
+from actspot.tracking.cues import CueCollector
 from actspot.tracking.depth.tracker import Silhouette, SilhouetteTracker
-from actspot.tracking.identity import Reidentifier, TrackCue
+from actspot.tracking.identity import Reidentifier
 from actspot.tracking.pose.backend import pose_backend
-from actspot.tracking.pose.geometry import pixels_per_metre
 from actspot.tracking.pose.tracker import PoseProvider, PoseTracker, TrackedPose
 
 _STREAM_LOST = 2 * TICK_RATE  # ticks without a stream's measurements, after which its people have left
@@ -117,8 +116,7 @@ class ImageTracker(PeopleTracker):
                 poses = PoseTracker(backend)
         self._poses, self.silhouettes = poses, SilhouetteTracker(person_score)
         self._associator, self._sampler = TrackAssociator(), FrameSampler(self._has_depth, bool(poses), info.speed)
-        self._reidentifier = Reidentifier(info.live)
-        self._cues: dict[str, dict[int, TrackCue]] = {"pose": {}, "depth": {}}  # the streams need not come in one frame
+        self._cues, self._reidentifier = CueCollector(), Reidentifier(info.live)
 
     def frames(self, source: Source, cancel: threading.Event | None) -> Generator[Frame, None, None]:
         # A second sampler picks the same images, so that the capture thread decodes them ahead.
@@ -131,24 +129,25 @@ class ImageTracker(PeopleTracker):
         if not (has_depth or has_color or is_new_tick):
             return None
         silhouettes: dict[int, Silhouette] = {}
-        landmarks: Mapping[int, Landmarks] = {}
+        landmarks: Mapping[int, TrackedPose] = {}
         if has_depth and frame.depth is not None and frame.intrinsics:
             found = self.silhouettes.update(frame.depth, frame.intrinsics, frame.up, max_people)
             silhouettes = {silhouette.track: silhouette for silhouette in found}
-            self._cues["depth"] = {silhouette.track: self._depth_cue(silhouette) for silhouette in found}
         if has_color and frame.color is not None and self._poses:
             landmarks = self._poses.update(frame.color, max_people)
-            self._cues["pose"] = {track: _pose_cue(pose) for track, pose in landmarks.items()}
+            self._cues.add_poses(landmarks)
         pairs = self._associator.update(
             self.silhouettes.tracks if self._sampler.depth_clock.tick > tick - _STREAM_LOST else set(),
             self._poses.tracks if self._poses and self._sampler.color_clock.tick > tick - _STREAM_LOST else set(),
             {track: float(s.centre[0] / max(-s.centre[2], 0.3)) for track, s in silhouettes.items()},
             {track: self._bearing(marks) for track, marks in landmarks.items()},
         )
+        if has_depth and self.silhouettes.scene:
+            self._cues.add_silhouettes(silhouettes.values(), self.silhouettes.scene, pairs)
         measured = {
             p.id: PersonMeasurement(silhouettes.get(p.silhouette or 0), landmarks.get(p.pose or 0)) for p in pairs
         }
-        people = self._reidentifier.update(tick, {pair.id: self._cues_of(pair) for pair in pairs})
+        people = self._reidentifier.update(tick, {pair.id: self._cues.of(pair) for pair in pairs})
         return {
             id: measured[track] if track else PersonMeasurement(replaced=True)
             for id, track in islice(people.items(), max(max_people, len(pairs)))
@@ -159,21 +158,7 @@ class ImageTracker(PeopleTracker):
             self._poses.close()
             self._poses = None
 
-    def _cues_of(self, pair: TrackPair) -> dict[str, TrackCue]:
-        tracks = {"pose": pair.pose, "depth": pair.silhouette}
-        return {name: cue for name, track in tracks.items() if (cue := self._cues[name].get(track or 0))}
-
-    def _depth_cue(self, silhouette: Silhouette) -> TrackCue:
-        assert self.silhouettes.scene
-        return TrackCue(silhouette.centre, 1, describe_build(silhouette, self.silhouettes.scene))
-
     def _bearing(self, landmarks: Landmarks) -> float:
         assert self._color
         lens = color_camera(self._color, self.silhouettes.scene).intrinsics
         return (float(landmarks.pixels[SHOULDERS, 0].mean()) - lens.cx) / lens.fx
-
-
-def _pose_cue(pose: Landmarks) -> TrackCue:
-    if not isinstance(pose, TrackedPose):
-        return TrackCue(pose.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(pose), None)
-    return _pose_cue(Landmarks(pose.in_scene, pose.visible))._replace(appearance=pose.clothing, cut=pose.cut)

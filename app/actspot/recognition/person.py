@@ -15,7 +15,6 @@ from actspot.features.body_grid import BodyGrid
 from actspot.recognition.detector import KeypointSequence, Observation, Transition
 from actspot.recognition.loaded_model import LoadedModel
 from actspot.tracking.depth.tracker import Silhouette
-from actspot.tracking.pose.tracker import TrackedPose
 
 _STALE = 0.3  # seconds for which a stream's last measurement stands in for a missing one
 _NOTHING_VISIBLE = np.zeros(JOINT_COUNT, np.bool_)
@@ -97,8 +96,7 @@ class PersonRecogniser:
 
     def add_pose(self, time: float, landmarks: Landmarks) -> None:
         self.landmarks = landmarks
-        pixels = landmarks.in_scene if isinstance(landmarks, TrackedPose) else landmarks.pixels
-        self.in_color.add(time, pixels.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
+        self.in_color.add(time, landmarks.in_scene.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
 
     def sample(self, times: Sequence[float]) -> None:
         for time in times:

@@ -14,6 +14,7 @@ import numpy as np
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
+from actspot.tracking.cues import TrackCue
 from actspot.tracking.depth.build import build_distances
 from actspot.tracking.pose.clothing import clothing_distances
 
@@ -44,15 +45,6 @@ class _Stream(NamedTuple):
 
 # In order of how much appearance says. Build changes with posture, but positions in depth are exact.
 _STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1), "depth": _Stream(build_distances, 0.25, 0.4, 0.4)}
-
-
-class TrackCue(NamedTuple):
-    """What one stream shows of a track."""
-
-    position: Floats  # in the image, or in the room
-    scale: float  # of that, in units to the metre
-    appearance: Floats | None
-    cut: bool = False  # the image has jumped where the track is
 
 
 class _Memory:

@@ -66,9 +66,8 @@ class _PoseTrack:
 class TrackedPose(Landmarks):
     """A pose, with what else the image says of its owner."""
 
-    in_scene: Floats  # `pixels`, with the camera's own movement taken out
-    clothing: Floats | None  # None where the pose cannot be trusted to lie on the body
-    cut: bool  # since their last pose, the image has jumped here or they were lost at its edge
+    clothing: Floats | None = None  # None where the pose cannot be trusted to lie on the body
+    cut: bool = False  # since their last pose, the image has jumped here or they were lost at its edge
 
 
 class _Found(NamedTuple):
@@ -82,7 +81,7 @@ class PoseProvider(Protocol):
     @property
     def tracks(self) -> set[int]: ...
 
-    def update(self, image: Color, max_people: int) -> Mapping[int, Landmarks]: ...
+    def update(self, image: Color, max_people: int) -> Mapping[int, TrackedPose]: ...
 
     def close(self) -> None: ...
 
@@ -170,10 +169,8 @@ class PoseTracker:
                 clothing = self._clothing.describe(image, pose)
                 # The estimator often misplaces the limbs of someone who is down, or going down.
                 trusted = is_upright(pose) and not track.going_down
-                in_scene, cut = self._camera.to_scene(pose.pixels), track.cuts.cut
-                poses[track.number] = TrackedPose(
-                    pose.pixels, pose.visible, in_scene, clothing if trusted else None, cut
-                )
+                shift, cut = pose.pixels - self._camera.to_scene(pose.pixels), track.cuts.cut
+                poses[track.number] = TrackedPose(pose.pixels, pose.visible, shift, clothing if trusted else None, cut)
                 track.cuts.remember(pose, clothing)
         return poses
 
