@@ -19,13 +19,13 @@ from staged_room import FPS, Setup, StagedSource
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.options import PipelineOptions
-from actspot.core.records import Landmarks
 from actspot.core.skeleton import ANKLES
 from actspot.evaluation.labelled_recordings import new_metrics, score
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
 from actspot.simulation.geometry import sample
 from actspot.sources.base import FilteredSource, StreamInfo
+from actspot.tracking.pose.tracker import TrackedPose
 from actspot.training import datasets
 from actspot.training.motion import RATE
 from actspot.training.synthesis.virtual_webcam import in_image
@@ -96,7 +96,7 @@ class SkeletonPoses:
             clip, during = skeletons[event.source], times >= event.start - 1.001
             joints[during] = sample(clip - clip[0, ANKLES].mean(0), (times[during] - event.start) * RATE - 2)
         flat, visible = in_image(joints, np.random.default_rng(seed))
-        self._poses = map(Landmarks, flat[..., :2] * (640, -640) + (640, 360), visible)
+        self._poses = map(TrackedPose, flat[..., :2] * (640, -640) + (640, 360), visible)
 
     def update(self, image, most):
         return {1: next(self._poses)}
