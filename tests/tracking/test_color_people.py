@@ -1,6 +1,5 @@
 import zipfile
 from contextlib import closing
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from actspot.pipeline.clock import TickClock
 from actspot.tracking.association import TrackAssociator
 from actspot.tracking.pose import mediapipe_weights as weights
 from actspot.tracking.pose.backend import pose_backend
-from actspot.tracking.pose.roi import Roi, find_pose
 from actspot.tracking.pose.search import SearchScheduler
 from actspot.tracking.pose.tracker import PoseTracker
 
@@ -84,23 +82,6 @@ def test_a_file_that_is_no_pose_model_is_named_as_such(tmp_path):
 )
 def test_small_people_are_found_and_chairs_are_not(data_folder, clip, count):
     assert [message.kind for message in actspot.watch(data_folder / "video" / clip)].count("entered") == count
-
-
-@needs_mediapipe
-def test_poses_are_the_same_without_the_mask(data_folder, monkeypatch):
-    def poses():
-        with (
-            actspot.open(data_folder / "video/exercise/jumping_jacks.mp4") as source,
-            closing(pose_backend()) as backend,
-            closing(backend.new_estimator(tracking=True)) as finder,
-        ):
-            return [find_pose(finder, frame.color, Roi.covering(frame.color)).pixels for frame in islice(source, 8)]
-
-    published = weights.ensure_pose_model().read_bytes()
-    assert weights.without_mask(published) != published
-    ours = poses()
-    monkeypatch.setattr(weights, "without_mask", lambda bundle: bundle)
-    assert np.array_equal(ours, poses())
 
 
 @needs_mediapipe

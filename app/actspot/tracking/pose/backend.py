@@ -35,7 +35,7 @@ class PoseBackend(ABC):
         """Fetch the weights now, and not when the first estimator is made."""
 
     def preload(self) -> None:  # noqa: B027
-        """Import what is slow to import. This never fails."""
+        """Load what is slow to load. This never fails."""
 
     def close(self) -> None:  # noqa: B027
         """Call it after closing the estimators."""

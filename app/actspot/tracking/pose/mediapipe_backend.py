@@ -22,10 +22,10 @@ from actspot.core.skeleton import from_mediapipe
 from actspot.core.system_libraries import check_mediapipe
 from actspot.tracking.pose import mediapipe_weights
 from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
+from actspot.tracking.pose.mediapipe_library import PoseLandmarker, load_library
 
 _NATIVE_LOG_LINE = re.compile(rb"^(INFO: |WARNING: |[IWE]\d{4} ).*\n", re.MULTILINE)
 _NOT_WEIGHTS = "MediaPipe cannot load the pose weights. Give a PoseLandmarker .task."
-_muting = threading.Lock()
 
 
 class MediaPipeBackend(PoseBackend):
@@ -45,19 +45,20 @@ class MediaPipeBackend(PoseBackend):
         if not self.installed:
             raise ActspotError("Colour needs MediaPipe, which has no build for this machine. Use a depth source.")
         check_mediapipe()
+        load_library()
 
     def download(self) -> None:
         mediapipe_weights.ensure_pose_model()
 
     def preload(self) -> None:
-        with suppress(ImportError, OSError):  # a source that needs it will say what is missing
-            from mediapipe.tasks.python import vision  # noqa: F401
+        with suppress(ActspotError, OSError):  # a source that needs it will say what is missing
+            self.check()
 
     def close(self) -> None:
         self._open_files.close()
 
     @cached_property
-    def _asset(self) -> dict[str, bytes | str]:
+    def _asset(self) -> bytes | Path:
         self.check()
         try:
             path = self._weights or mediapipe_weights.ensure_pose_model()
@@ -67,53 +68,66 @@ class MediaPipeBackend(PoseBackend):
         except (zipfile.BadZipFile, struct.error, AttributeError, LookupError, TypeError, ValueError) as error:
             raise ActspotError(_NOT_WEIGHTS) from error
         if not hasattr(os, "memfd_create"):
-            return {"model_asset_buffer": bundle}
+            return bundle
         # Landmarkers share a file, whereas each copies a buffer four times over.
         file = self._open_files.enter_context(os.fdopen(os.memfd_create("pose.task"), "wb"))
         file.write(bundle)
         file.flush()
-        return {"model_asset_path": f"/proc/self/fd/{file.fileno()}"}
+        return Path(f"/proc/self/fd/{file.fileno()}")
 
 
 class _Landmarker:
-    def __init__(self, asset: dict[str, bytes | str], tracking: bool) -> None:
-        from mediapipe.tasks.python import BaseOptions, vision
-
-        mode = vision.RunningMode.VIDEO if tracking else vision.RunningMode.IMAGE
-        options = vision.PoseLandmarkerOptions(BaseOptions(**asset), mode)
+    def __init__(self, asset: bytes | Path, tracking: bool) -> None:
         self._tracking, self._milliseconds, self._will_log = tracking, 0, False
-        with _without_native_logs():
+        with _without_native_logs:
             try:
-                self._task = vision.PoseLandmarker.create_from_options(options)
+                self._task = PoseLandmarker(asset, video=tracking)
                 self.estimate(np.zeros((64, 64, 3), np.uint8))  # waits until every node has started
-            except (RuntimeError, ValueError) as error:
+            except RuntimeError as error:
                 raise ActspotError(_NOT_WEIGHTS) from error
         self._will_log = True  # once more, about the first person that it finds
 
     def estimate(self, crop: Color) -> Floats | None:
-        import mediapipe
-
-        image, task = mediapipe.Image(mediapipe.ImageFormat.SRGB, crop), self._task
         self._milliseconds += 67
-        with _without_native_logs() if self._will_log else nullcontext():
-            result = task.detect_for_video(image, self._milliseconds) if self._tracking else task.detect(image)
-        if not result.pose_landmarks:
+        with _without_native_logs if self._will_log else nullcontext():
+            marks = self._task.detect(crop, self._milliseconds if self._tracking else None)
+        if marks is None:
             return None
         self._will_log = False
-        marks = np.array([(mark.x, mark.y, mark.visibility) for mark in result.pose_landmarks[0]])
         return np.column_stack(from_mediapipe(marks[:, :2], marks[:, 2]))
 
     def close(self) -> None:
         self._task.close()
 
 
+class _NativeLogFilter:
+    """MediaPipe's C++ logs straight to standard error, and has no switch for it. Others' lines are passed on.
+
+    Several threads may be inside at once, so that they do not wait for each other.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._redirection = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users and sys.stderr is not None:  # a windowed program has none
+                self._redirection.enter_context(_filtered_standard_error())
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._redirection.close()
+
+
+_without_native_logs = _NativeLogFilter()
+
+
 @contextmanager
-def _without_native_logs() -> Iterator[None]:
-    """MediaPipe's C++ logs straight to standard error, and has no switch for it. Others' lines are passed on."""
-    if sys.stderr is None:  # a windowed program
-        yield
-        return
-    with _muting, tempfile.TemporaryFile() as caught:
+def _filtered_standard_error() -> Iterator[None]:
+    with tempfile.TemporaryFile() as caught:
         kept = os.dup(2)
         os.dup2(caught.fileno(), 2)
         try:

@@ -23,6 +23,7 @@ _LANDMARKS = (
 _FILE_NAME = "pose_landmarker_full.task"
 _LANDMARKS_ENTRY = "pose_landmarks_detector.tflite"
 _PRESENCE, _MASK = 1, 2  # among the landmark network's outputs
+_SUBGRAPHS_FIELD = _OUTPUTS_FIELD = 8  # in TFLite's tables of a model and of a subgraph
 _REMEDY = "Connect to the internet once, or give --pose-model FILE.task."
 
 log = logging.getLogger("actspot")
@@ -64,17 +65,24 @@ def without_mask(bundle: bytes) -> bytes:
 
     MediaPipe computes every output of a network, wanted or not, but skips the layers that lead to none.
     """
-    from mediapipe.tasks.metadata import schema_py_generated as tflite
-
     result = io.BytesIO()
     with zipfile.ZipFile(io.BytesIO(bundle)) as given, zipfile.ZipFile(result, "w") as task:
         for name in given.namelist():
             network = bytearray(given.read(name))
             if name == _LANDMARKS_ENTRY:
-                outputs = tflite.Model.GetRootAsModel(network, 0).Subgraphs(0).OutputsAsNumpy()  # a view
+                outputs = _outputs_of(network)
                 outputs[_MASK] = outputs[_PRESENCE]
             task.writestr(name, network)
     return result.getvalue()
+
+
+def _outputs_of(network: bytearray) -> Any:
+    """A view of a TFLite network's list of outputs. MediaPipe's own reader of the format is slow to import."""
+    from flatbuffers import Table, number_types
+
+    model = Table(network, int.from_bytes(network[:4], "little"))
+    graph = Table(network, model.Indirect(model.Vector(model.Offset(_SUBGRAPHS_FIELD))))
+    return graph.GetVectorAsNumpy(number_types.Int32Flags, graph.Offset(_OUTPUTS_FIELD))
 
 
 def _cache() -> Path:

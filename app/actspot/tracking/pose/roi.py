@@ -1,6 +1,7 @@
 """Square regions of interest in a colour image, and the pose that an estimator finds in one."""
 
 from collections.abc import Iterable
+from math import ceil
 from typing import NamedTuple
 
 import cv2
@@ -39,9 +40,22 @@ class Roi(NamedTuple):
         transform = np.c_[np.eye(2), -self.corner] * (size / self.side)
         return np.asarray(cv2.warpAffine(image, transform, (size, size)), np.uint8)
 
+    def quick_crop(self, image: Color, size: int) -> tuple[Color, Floats]:
+        """Twice as fast as `crop`, but up to half a pixel off. So it comes with its true top left corner."""
+        zoom, crop = size / self.side, np.zeros((size, size, 3), np.uint8)
+        left, top = (round(edge - self.side / 2) for edge in self[:2])
+        column, row = round(max(-left, 0) * zoom), round(max(-top, 0) * zoom)  # where the image begins in the crop
+        right, bottom = (max(ceil(edge + self.side) + 1, 0) for edge in (left, top))
+        left, top = max(left, 0), max(top, 0)
+        part = image[top:bottom, left:right]
+        if min(part.shape[:2]) * zoom >= 1 and max(row, column) < size:
+            part = np.asarray(cv2.resize(part, None, fx=zoom, fy=zoom), np.uint8)[: size - row, : size - column]
+            crop[row : row + part.shape[0], column : column + part.shape[1]] = part
+        return crop, np.array([left - column / zoom, top - row / zoom], np.float32)
+
     def thumbnail(self, image: Color) -> Color:
         """Small enough to average out a camera's noise, and large enough to show a hand."""
-        return np.asarray(cv2.resize(self.crop(image, 192), (64, 64), interpolation=cv2.INTER_AREA), np.uint8)
+        return np.asarray(cv2.resize(self.quick_crop(image, 192)[0], (64, 64), interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def find_pose(
@@ -59,7 +73,7 @@ def find_pose(
     Detectors expect people upright: `quarter_turns` rotates the region, for someone who is lying. They tell front
     from back by the face: a plain one is drawn in `face`, for someone whose own is blurred or covered.
     """
-    crop, corner, zoom = roi.crop(image, _CROP), roi.corner, _CROP / roi.side
+    (crop, corner), zoom = roi.quick_crop(image, _CROP), _CROP / roi.side
     for polygon in hidden:
         cv2.fillConvexPoly(crop, np.rint((polygon - corner) * zoom).astype(np.int32), (110, 110, 110))
     if face:
