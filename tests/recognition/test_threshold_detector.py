@@ -80,3 +80,9 @@ def test_sensitivity_moves_the_threshold_both_ways():
     assert threshold_for(0.6, 0.5) == pytest.approx(0.6)
     assert 1 > threshold_for(0.6, 0) > 0.9
     assert 0 < threshold_for(0.6, 1) < 0.3
+
+
+def test_a_bout_that_the_end_of_the_recording_cuts_short_is_named():
+    (detection,) = detections((None, 12, 0), ongoing="wave")
+    assert (detection.action.name, detection.start, detection.end) == ("wave", 0, pytest.approx(11 / 15))
+    assert names((None, 12, 0), ongoing="throw") == names((None, 3, 0), ongoing="wave") == []

@@ -143,7 +143,7 @@ class Pipeline:
         people = []
         for id, (recogniser, emitter) in self._entered.items():
             person, detector = tracked.in_view.get(id), recogniser.detector
-            if person or not detector.reports_late:
+            if person:  # an action may be named afterwards, when they are out of view
                 emitter.person = None if tracked.too_slow else person
             messages += emitter.emit(recogniser.advance(tracked.ticks, options.sensitivity), time, options)
             if person:

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import exp
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -69,7 +68,6 @@ Transition = Started | Ended
 class EventDetector(ABC):
     """Finds one person's actions. Each person has one, and one thread uses it."""
 
-    reports_late: ClassVar[bool] = False  # it may name an action only afterwards, when the person is out of view
     scores: Floats  # of each of the model's actions, from 0 to 1, at the tick that was yielded last
     posture: str | None = None  # one of `POSTURES` at that tick, if it can be told
     active: Detection | None = None  # has started and not ended, at that tick

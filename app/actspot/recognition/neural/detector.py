@@ -9,13 +9,23 @@ import numpy as np
 
 from actspot.core.actions import POSTURES, TICK_RATE
 from actspot.model.kinds import TrainedModel
-from actspot.recognition.detector import Detection, EventDetector, Observation, Started, Transition, threshold_for
+from actspot.recognition.detector import (
+    Detection,
+    Ended,
+    EventDetector,
+    Observation,
+    Started,
+    Transition,
+    threshold_for,
+)
 from actspot.recognition.neural.scorer import STREAMS, Scorer, Scores
 
 _SMOOTHING_TICKS = 3
 _RELEASE = 0.4  # of the threshold: below this an event is over
 _BOUT_PAUSE = 1.6  # seconds: a score needs 1.2 to rise again, so within this the motion has hardly paused
 _MIN_SECONDS = 0.3
+_SHOWS_AFTER = 0.5  # seconds from the start of a bout until it is said to be going on
+_BRIEFEST_BOUT = 0.6  # seconds, of one that is cut short
 _FADE = 0.9  # of a shown score, each tick: it outlasts its action for about as long as the label does
 _POSTURE_RATE, _POSTURE_THRESHOLD = 0.3, 0.55  # a tick's weight in the postures' scores, and the least that counts
 _LYING = POSTURES.index("lying")  # the one posture that shows without the legs
@@ -37,6 +47,8 @@ class ThresholdDetector(EventDetector):
         self._active_index, self._last_strong = 0, 0.0
         self._without_legs = np.array([not action.needs_legs for action in model.actions], np.float32)
         self._posture_scores = np.zeros(len(POSTURES), np.float32)
+        self._cyclic = np.array([action.cyclic for action in model.actions])
+        self._begun: Detection | None = None  # a bout that is going on, and too brief so far for an event
         self.scores = self._event_scores = self._recent[0]
 
     def push(self, observation: Observation, sensitivity: float) -> Iterator[list[Transition]]:
@@ -49,7 +61,31 @@ class ThresholdDetector(EventDetector):
             self._event_scores = smoothed[row]
             self._legs.append(bool(scores.legs[row]))
             self._describe(scores, row)
-            yield self._continue(time, scores, row, threshold) + self._start(time, scores, row, threshold)
+            transitions = self._continue(time, scores, row, threshold) + self._start(time, scores, row, threshold)
+            yield transitions + self._follow_bout(time, scores, row, threshold)
+
+    def finish(self) -> list[Transition]:
+        return self._end_active() + self._cut_short()
+
+    def _follow_bout(self, time: float, scores: Scores, row: int, threshold: float) -> list[Transition]:
+        """A runner may cross the image, or a recording end, before a bout has lasted long enough to be an event."""
+        if not scores.streams[row].any():
+            return self._cut_short()
+        going_on = self.scores * self._cyclic
+        best, begun, self._begun = int(going_on.argmax()), self._begun, None
+        just_named = self.active or (self._previous and time - self._last_strong < _BOUT_PAUSE)
+        if going_on[best] >= threshold and not just_named:
+            action, confidence = self._model.actions[best], self._confidence(float(going_on[best]))
+            start = begun.start if begun and begun.action is action else max(time - _SHOWS_AFTER, self._first_time)
+            self._begun = Detection(action, start, time, time, confidence, _streams_of(scores, row))
+        return []
+
+    def _cut_short(self) -> list[Transition]:
+        begun, self._begun = self._begun, None
+        if not begun or begun.end - begun.start < _BRIEFEST_BOUT:
+            return []
+        self._previous, self._last_strong = begun, begun.end
+        return [Started(begun), Ended(begun)]
 
     def _has_legs(self) -> bool:
         return 2 * sum(self._legs) >= len(self._legs)
@@ -104,10 +140,14 @@ class ThresholdDetector(EventDetector):
                 return []
             start = max(start, min(earlier.end, time - _MIN_SECONDS))
         ended = self._end_active()
-        streams = tuple(name for name, seen in zip(STREAMS, scores.streams[row], strict=True) if seen)
-        self.active = self._previous = Detection(action, start, time, time, self._confidence(score), streams)
+        confidence, streams = self._confidence(score), _streams_of(scores, row)
+        self.active = self._previous = Detection(action, start, time, time, confidence, streams)
         self._active_index, self._last_strong = best, time
         return [*ended, Started(self.active)]
+
+
+def _streams_of(scores: Scores, row: int) -> tuple[str, ...]:
+    return tuple(name for name, seen in zip(STREAMS, scores.streams[row], strict=True) if seen)
 
 
 def _is_explained_by(earlier: Detection, start: float, end: float) -> bool:

@@ -37,8 +37,6 @@ _FADE = np.float32(0.85)  # of a movement's live score in a tick
 class TemplateDetector(EventDetector):
     """Reports a movement once it is over and no better match has come, and a held pose while it lasts."""
 
-    reports_late = True
-
     def __init__(self, taught_actions: Sequence[TaughtAction], matchers: Mapping[str, Matcher]) -> None:
         self._actions = [taught.action for taught in taught_actions]
         self._held = np.array([taught.held for taught in taught_actions])

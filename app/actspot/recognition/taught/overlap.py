@@ -20,8 +20,6 @@ class OverlapSuppressor(EventDetector):
     `max_delays` seconds from its start. All others are as prompt as ever, unless a taught action has replaced them.
     """
 
-    reports_late = True
-
     def __init__(
         self, model: TaughtModel, trained: EventDetector, taught: TemplateDetector, max_delays: Mapping[str, float]
     ) -> None:
