@@ -1,4 +1,6 @@
 import json
+from collections import Counter
+from itertools import count, islice
 
 import numpy as np
 import pytest
@@ -13,7 +15,8 @@ from actspot.model.kinds import TrainedModel  # noqa: E402
 from actspot.recognition.neural.networks import Networks  # noqa: E402
 from actspot.training import export  # noqa: E402
 from actspot.training.calibration import platt_scaling  # noqa: E402
-from actspot.training.fit_joints import _bag_loss  # noqa: E402
+from actspot.training.fit_joints import _bag_losses  # noqa: E402
+from actspot.training.joint_dataset import JointSample, ReplayBuffer  # noqa: E402
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork  # noqa: E402
 from actspot.training.optimise import fit  # noqa: E402
 from actspot.training.targets import Bag  # noqa: E402
@@ -70,7 +73,19 @@ def test_a_bag_is_judged_by_its_best_run_of_ticks():
     chances = torch.tensor([0.9, 0.1, 0.5, 0.5, 0.1, 0.99, 0.99])
     log_probabilities = torch.stack([1 - chances, chances], 1).log()
     bags = [Bag(0, 4, np.array([False, True]), 2), Bag(5, 6, np.array([False, True]), 5)]
-    assert _bag_loss(log_probabilities, bags).item() == pytest.approx(-np.log(0.5 * 0.99), abs=1e-5)
+    assert _bag_losses(log_probabilities, bags).sum().item() == pytest.approx(-np.log(0.5 * 0.99), abs=1e-5)
+
+
+def test_hard_samples_are_replayed_a_few_times_and_easy_ones_never(monkeypatch):
+    monkeypatch.setattr("actspot.training.joint_dataset._REPLAY_BUFFER", 5)
+    buffer, uses = ReplayBuffer((JointSample(number, None) for number in count()), np.random.default_rng(0)), Counter()
+    for _ in range(30):
+        batch = list(islice(buffer, 20))
+        uses.update(sample.features for sample in batch)
+        numbers = np.array([sample.features for sample in batch])
+        buffer.keep_hardest(batch, (numbers % 10 == 0) - numbers % 2 / 2)
+    assert {uses[number] for number in range(0, 100, 10)} == {4}
+    assert np.mean([uses[number] for number in range(1, 100, 2)]) < 2
 
 
 def test_calibration_lowers_an_overconfident_score():

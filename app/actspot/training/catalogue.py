@@ -16,6 +16,7 @@ class ActionTraits:
     needs_legs: bool = False
     in_games: GameUse = "yes"
     when_faster: tuple[float, str] | None = None
+    needs_arms: bool = False  # of an action of the legs: with other arm movements it would not be this one
     frontal: bool = False  # drawn in the air: one camera cannot tell it from the side
     on_floor: bool = False  # it can be told from any direction, and from any part of the body
     held: bool = False  # a pose that is kept, and no movement
@@ -68,7 +69,7 @@ BUILT_IN = Catalogue(
         ActionTraits("circle_clockwise", frontal=True, mirror="circle_counterclockwise"),
         ActionTraits("circle_counterclockwise", frontal=True, mirror="circle_clockwise"),
         ActionTraits("draw_triangle", frontal=True),
-        ActionTraits("bowling", needs_legs=True),
+        ActionTraits("bowling", needs_legs=True, needs_arms=True),
         ActionTraits("boxing", cyclic=True),
         ActionTraits("baseball_swing", in_games="if_chosen"),
         ActionTraits("tennis_swing"),
@@ -77,7 +78,7 @@ BUILT_IN = Catalogue(
         ActionTraits("push"),
         ActionTraits("knock", frontal=True),
         ActionTraits("catch", frontal=True),
-        ActionTraits("pick_up_and_throw", needs_legs=True, in_games="if_chosen"),
+        ActionTraits("pick_up_and_throw", needs_legs=True, needs_arms=True, in_games="if_chosen"),
         ActionTraits("jog", cyclic=True, needs_legs=True, share=1.5),
         ActionTraits(
             "walk", cyclic=True, needs_legs=True, in_games="if_chosen", when_faster=(2.3, "jog"), travels=True, share=2
@@ -89,10 +90,10 @@ BUILT_IN = Catalogue(
         ActionTraits("lunge", needs_legs=True),
         ActionTraits("squat", needs_legs=True, share=1.5),
         ActionTraits("two_hand_wave", cyclic=True, frontal=True),
-        ActionTraits("bend", needs_legs=True, wait=0.05),
+        ActionTraits("bend", needs_legs=True, needs_arms=True, wait=0.05),
         ActionTraits("forward_kick", needs_legs=True, in_games="if_chosen", share=1.5),
         ActionTraits("side_kick", needs_legs=True, in_games="if_chosen", frontal=True),
-        ActionTraits("jumping_jack", needs_legs=True),
+        ActionTraits("jumping_jack", needs_legs=True, needs_arms=True),
         ActionTraits("jump", needs_legs=True, share=1.5),
         ActionTraits("raise_hand", cyclic=True, held=True, share=1.2),
         ActionTraits("swipe_up", frontal=True, share=1.2, lead=0.22),

@@ -12,17 +12,18 @@ from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.datasets.motion_sets import motion_clips
 from actspot.training.datasets.video_poses import training_videos, video_clips
-from actspot.training.joint_dataset import JointSample, ViewOptions, mixed, replayed, sampled, spliced
+from actspot.training.joint_dataset import JointSample, ReplayBuffer, ViewOptions, mixed, sampled, spliced
 from actspot.training.motion import Clip
 from actspot.training.protocols import SUBJECTS
 from actspot.training.samples import TrainingRun
 from actspot.training.synthesis import library
+from actspot.training.synthesis.recombination import recombined, with_both_arms, without_legs
 from actspot.training.synthesis.streams import ClipSampler, Splicer
 
 _AUTHORED_EACH, _FLOOR_EACH, _MAX_VIDEOS = 400, 400, 1000
 # Each set's share of the draws among the recordings in space.
-_SHARES = {"Kinder-Gator": 0.46, "KARD": 0.17, "UI-PRMD": 0.12, "CMU": 0.11, "ACCAD": 0.06, "CAD-60": 0.055}
-_SHARES |= {"ReActIdle": 0.025}
+_SHARES = {"Kinder-Gator": 0.44, "KARD": 0.15, "UI-PRMD": 0.1, "CMU": 0.1, "ACCAD": 0.04, "CAD-60": 0.04}
+_SHARES |= {"ReActIdle": 0.015, "MSR-Action3D": 0.07, "PRECOG": 0.03, "UTKinect": 0.015}
 _FILMED_SHARES = {"webcam": 0.64, "slide-gestures": 0.32, "more-falls": 0.04}
 _IDLING = 0.55  # a spliced stream has this many stretches of idling for each action
 
@@ -59,7 +60,7 @@ class Corpus:
     @cached_property
     def motion(self) -> list[Clip]:
         """Real motion in space and in pictures, most of it without times."""
-        return [clip for clip in motion_clips(self.data) if self.has(clip)]
+        return [clip for clip in (*motion_clips(self.data), *library.other_clips(self.data)) if self.has(clip)]
 
     def depth(self, *, for_fusion: bool = False) -> list[datasets.DepthClip]:
         clips = (clip for clip in datasets.utd_clips(self.data) if self.has(clip))
@@ -68,7 +69,9 @@ class Corpus:
     def motion_sampler(self) -> ClipSampler:
         """Real motion in space."""
         clips = [clip for clip in self.motion if clip.visible is None]
-        return ClipSampler([*clips, *clips, *library.untimed_blends(clips, self.rng, 2)], BUILT_IN, self.rng, _SHARES)
+        blends = list(library.untimed_blends(clips, self.rng, 2))
+        mixtures = recombined([*clips, *blends], clips, self.rng, 2)
+        return ClipSampler([*clips, *clips, *blends, *mixtures], BUILT_IN, self.rng, _SHARES)
 
     def floor_sampler(self) -> ClipSampler:
         lead_ins = [clip for clip in self.authored if clip.action in (None, "walk")]
@@ -87,15 +90,28 @@ class Corpus:
         whole_body = [clip for clip in self.timed + self.authored if not clip.arms_only]
         close = ClipSampler(list(library.cut_close(whole_body, rng)), BUILT_IN, rng)
         sources = [
-            (0.39, spliced(splicer, ViewOptions())),
+            (0.45, spliced(splicer, ViewOptions())),
             (0.03, sampled(close, ViewOptions(spatial=0.1, exact=0.5))),
-            (0.11, sampled(self.floor_sampler(), ViewOptions(spatial=0.2))),
+            (0.13, sampled(self.floor_sampler(), ViewOptions(spatial=0.2))),
             (0.35, sampled(self.motion_sampler(), ViewOptions(spatial=0.15, exact=0.45, weight=1.7))),
             (0.12, sampled(ClipSampler(filmed, BUILT_IN, rng, _FILMED_SHARES), ViewOptions(weight=1.7))),
+            *self._recombined_samples(),
         ]
         if hard_negatives:
-            sources.append((0.17, sampled(ClipSampler(hard_negatives, BUILT_IN, rng), ViewOptions(spatial=0.2))))
-        return replayed(mixed(rng, *sources), rng)
+            sources.append((0.09, sampled(ClipSampler(hard_negatives, BUILT_IN, rng), ViewOptions(spatial=0.2))))
+        return ReplayBuffer(mixed(rng, *sources), rng)
+
+    def _recombined_samples(self) -> list[tuple[float, Iterator[JointSample]]]:
+        """Timed actions of the arms on real bodies, and near misses that are made from real actions."""
+        rng, real = self.rng, [clip for clip in self.motion if clip.visible is None]
+        timed = self.timed + self.authored[: len(self.authored) // 4]
+        arms, legs = ([clip for clip in timed if clip.arms_only == wanted] for wanted in (True, False))
+        near_misses = [*with_both_arms(3 * real + arms, rng), *without_legs(real + legs, real, rng)]
+        views = ViewOptions(spatial=0.15, exact=0.45)
+        return [
+            (share, sampled(ClipSampler(clips, BUILT_IN, rng), views))
+            for share, clips in ((0.1, list(recombined(arms, real, rng, 1))), (0.06, near_misses))
+        ]
 
     def _scaled(self, count: int) -> int:
         """A short run has no use for so many."""

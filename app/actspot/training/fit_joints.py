@@ -12,7 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from actspot.features.joints import JointFeatures
-from actspot.training.joint_dataset import JointSample
+from actspot.training.joint_dataset import JointSample, ReplayBuffer
 from actspot.training.motion import Clip
 from actspot.training.networks import JointNetwork
 from actspot.training.optimise import fast_arithmetic, fit, label_loss, log_sum, set_loss, tensor
@@ -61,15 +61,21 @@ def fit_joints(
         emphasis = tensor(np.concatenate([np.full(len(each.features), each.weight, np.float32) for each in batch]))
         timing = column("timing")
         errors = functional.smooth_l1_loss(outputs.timing[0], timing[:, :2], beta=0.2, reduction="none")
-        total = (set_loss(event, column("event")) * emphasis[:ticks]).mean()
+        wrong = set_loss(event, column("event")) * emphasis[:ticks]
+        total = wrong.mean()
         total += weights.ongoing * set_loss(ongoing, column("ongoing")).mean()
         total += weights.timing * (errors.sum(-1) * timing[:, 2]).mean()
         total += weights.posture * label_loss(outputs.posture, column("posture"))
         if weights.coming:
             total += weights.coming * label_loss(outputs.event[..., NONE + 1 :], column("coming"), smoothing=0.1)
         if bags and progress >= weights.bags_after:
-            missed = _bag_loss(event, bags) + weights.ongoing * _bag_loss(ongoing, bags, _ONGOING_TICKS)
-            total += weights.bag * missed / ticks
+            missed = _bag_losses(event, bags) + weights.ongoing * _bag_losses(ongoing, bags, _ONGOING_TICKS)
+            total += weights.bag * missed.sum() / ticks
+            wrong = wrong.index_add(0, tensor(np.array([bag.first for bag in bags])), weights.bag * missed)
+        if isinstance(samples, ReplayBuffer):
+            starts = np.flatnonzero(ages == 0)
+            sums = np.add.reduceat(wrong.detach().cpu().numpy(), starts)
+            samples.keep_hardest(batch, sums / np.diff(starts, append=ticks))
         return total
 
     return fit(network, loss, steps, rate, "joint network", checkpoint, rng=rng)
@@ -98,12 +104,12 @@ def _packed(samples: Iterator[JointSample], ticks: int) -> tuple[list[JointSampl
     return batch, ages, [bag for bag in bags if bag.last < ticks]
 
 
-def _bag_loss(log_probabilities: Tensor, bags: list[Bag], longer: int = 0) -> Tensor:
-    """Summed over the bags: the mean loss of the best run of ticks."""
+def _bag_losses(log_probabilities: Tensor, bags: list[Bag], longer: int = 0) -> Tensor:
+    """Each bag's mean loss over its best run of ticks."""
     first, last, classes, run = (tensor(np.array(column)) for column in zip(*bags, strict=True))
     run = torch.minimum(run + longer, last - first + 1)[:, None]
     offsets = torch.arange(int((last - first).max()) + 1, device=first.device)
     right = log_sum(log_probabilities[torch.minimum(first[:, None] + offsets, last[:, None])], classes[:, None])
     sums = functional.pad(right.cumsum(1), (1, 0))
     starts = torch.minimum(offsets, (last - first + 1)[:, None] - run)
-    return -((sums.gather(1, starts + run) - sums.gather(1, starts)) / run).max(1).values.sum()
+    return -((sums.gather(1, starts + run) - sums.gather(1, starts)) / run).max(1).values

@@ -1,8 +1,7 @@
 """Endless examples for the joint network: stretches of joint features, with what it should say at each tick."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import islice
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from actspot.core.skeleton import ELBOWS, KNEES, SHOULDERS, WRISTS
 from actspot.features.joints import JointFeatures
 from actspot.simulation.geometry import sample
 from actspot.training.catalogue import Catalogue
-from actspot.training.motion import RATE, moving_time, recorded_span
+from actspot.training.motion import RATE, after_t_pose, moving_time, recorded_span
 from actspot.training.samples import Sample
 from actspot.training.synthesis.augmentation import any_skeleton
 from actspot.training.synthesis.streams import ClipSampler, Splicer, Stream
@@ -20,7 +19,8 @@ from actspot.training.synthesis.virtual_webcam import errors, frontal_view, rand
 from actspot.training.targets import IGNORE, JointTargets, Mask, postures, targets
 
 _CROPS = 4  # of one spliced stream
-_REPLAY_BUFFER = 1500  # samples
+_REPLAY_BUFFER, _MAX_REPLAYS = 1500, 3
+_REPLAYED = 0.6  # the share of a batch
 _RETARGETED = 0.6  # the share of random views
 _SIDE_ON = 60  # degrees
 
@@ -32,6 +32,7 @@ class JointSample:
     features: Floats
     targets: JointTargets
     weight: float = 1.0
+    replays: int = 0  # how often it has been learnt from before
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,8 @@ def sampled(sampler: ClipSampler, views: ViewOptions) -> Iterator[JointSample]:
         if stream.spans and not any(label.right for label in stream.weak_labels) and rng.random() < 0.3:
             span = stream.spans[rng.integers(len(stream.spans))]
             first = max(int((span.start + rng.uniform(-0.4, 0.2) * (span.end - span.start)) * TICK_RATE), 0)
-        elif stream.weak_labels and rng.random() < 0.5:  # past a T-pose, with which a recording may begin
-            spread = np.abs(stream.joints[: 3 * TICK_RATE, WRISTS, 0] - stream.joints[: 3 * TICK_RATE, SHOULDERS, 0])
-            first = int((spread.min(1) < 0.2).argmax())
+        elif stream.weak_labels and rng.random() < 0.5:
+            first = after_t_pose(stream.joints[: 3 * TICK_RATE])
         yield _filmed(stream, slice(first, None), sampler.catalogue, rng, views)
 
 
@@ -78,13 +78,23 @@ def mixed(rng: np.random.Generator, *sources: tuple[float, Iterator[JointSample]
         ticks[behind] += len(drawn.features)
 
 
-def replayed(samples: Iterator[JointSample], rng: np.random.Generator) -> Iterator[JointSample]:
-    """Each sample twice, far apart: making one costs half as much as learning from it."""
-    waiting = list(islice(samples, _REPLAY_BUFFER))
-    for fresh in samples:
-        index = rng.integers(len(waiting))
-        yield from (fresh, waiting[index])
-        waiting[index] = fresh
+class ReplayBuffer(Iterator[JointSample]):
+    """Fresh samples, and those again that a network got most wrong. Making one costs half as much as learning it."""
+
+    def __init__(self, samples: Iterator[JointSample], rng: np.random.Generator) -> None:
+        self._samples, self._rng = samples, rng
+        self._waiting: list[JointSample] = []
+
+    def __next__(self) -> JointSample:
+        if len(self._waiting) < _REPLAY_BUFFER:
+            return next(self._samples)
+        return self._waiting.pop(self._rng.integers(len(self._waiting)))
+
+    def keep_hardest(self, batch: Sequence[JointSample], losses: Floats) -> None:
+        """The harder ones come again, a few times at most: some cannot be got right."""
+        for index in np.argsort(losses)[round(len(batch) * (1 - _REPLAYED)) :]:
+            if batch[index].replays < _MAX_REPLAYS:
+                self._waiting.append(replace(batch[index], replays=batch[index].replays + 1))
 
 
 def _filmed(

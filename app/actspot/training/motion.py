@@ -9,7 +9,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from actspot.core import skeleton
 from actspot.core.arrays import Floats
-from actspot.core.skeleton import ANKLES, HIPS, OTHER_SIDE, SHOULDERS
+from actspot.core.skeleton import ANKLES, HIPS, OTHER_SIDE, SHOULDERS, WRISTS
 from actspot.simulation.geometry import X, Y, Z, rotation
 from actspot.training.catalogue import Catalogue
 
@@ -101,6 +101,12 @@ def moving_time(joints: Floats) -> tuple[float, float]:
     speed = np.linalg.norm(steps, axis=-1).max(1)
     moving = np.flatnonzero(speed > 0.22 * np.percentile(speed, 90))
     return (moving[0] / RATE, (moving[-1] + 1) / RATE) if len(moving) else (0.0, len(joints) / RATE)
+
+
+def after_t_pose(joints: Floats) -> int:
+    """The first row in which a hand has come down from the T-pose, with which a recording may begin."""
+    spread = np.abs(joints[:, WRISTS, 0] - joints[:, SHOULDERS, 0])
+    return int((spread.min(1) < 0.2).argmax())
 
 
 def heading(joints: Floats) -> Floats:

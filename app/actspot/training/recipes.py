@@ -26,9 +26,9 @@ from actspot.training.synthesis.streams import Splicer
 
 # Steps and learning rate. Each stage goes on from the one before, with more subjects.
 _EDMM_FIRST, _EDMM_ALL = (14_000, 4e-3), (2_500, 1.2e-3)
-_JOINT_STAGES = {"development": (3_000, 3e-3), "odd": (7_500, 3e-3), "all": (8_500, 2.5e-3)}
-_MINING_STAGE = (1_500, 1e-3)
-_MINED_FROM = 400  # versions of each kind of idling
+_JOINT_STAGES = {"development": (9_000, 3e-3), "odd": (15_000, 2.5e-3), "all": (25_000, 2.5e-3)}
+_DROPOUT = 0.02  # with so much augmentation, more only slows learning
+_MINED_FROM = 800  # versions of each kind of idling
 _THRESHOLD = 0.55
 
 
@@ -49,25 +49,19 @@ class BuiltInRecipe:
         )
 
     def joint_stage(self, subjects: str, earlier: JointNetwork | None = None, edmm: bytes = b"") -> JointNetwork:
-        """With an `edmm` graph, it also learns from the joints that this finds in the recorded depth."""
+        """A later stage also learns from the authored idling that the `earlier` network takes for an action, and from
+        the joints that the `edmm` graph finds in the recorded depth."""
         corpus, (steps, rate) = self._corpus(subjects, 2 + list(_JOINT_STAGES).index(subjects)), _JOINT_STAGES[subjects]
-        network, checkpoint = earlier or JointNetwork(len(BUILT_IN.names)), self.run.workspace / f"joints-{subjects}.pt"
-        as_seen = []
-        if edmm:
-            read, recordings = edmm_runner(edmm), corpus.depth()[: self.run.steps(steps)]
-            as_seen = [virtual_sensor.as_seen(read, recording, corpus.rng, BUILT_IN) for recording in recordings]
-        loss = JointLoss(bags_after=0 if earlier else 0.15)
-        return fit_joints(
-            network, corpus.joint_samples(as_seen), corpus.rng, self.run.steps(steps), rate, checkpoint, loss
-        )
-
-    def mining_stage(self, subjects: str, network: JointNetwork) -> JointNetwork:
-        """A short last stage, with much of the authored idling that the network still takes for an action."""
-        corpus, (steps, rate) = self._corpus(subjects, 7), _MINING_STAGE
-        idling = list(library.idling(corpus.rng, self.run.steps(_MINED_FROM)))
-        samples = corpus.joint_samples(hard_negatives=mine_hard_negatives(network, idling, corpus.rng))
-        checkpoint = self.run.workspace / f"mining-{subjects}.pt"
-        return fit_joints(network, samples, corpus.rng, self.run.steps(steps), rate, checkpoint, JointLoss())
+        rng, checkpoint = corpus.rng, self.run.workspace / f"joints-{subjects}.pt"
+        if earlier:
+            read, recordings = edmm_runner(edmm), (2 * corpus.depth())[: self.run.steps(steps)]
+            as_seen = [virtual_sensor.as_seen(read, recording, rng, BUILT_IN) for recording in recordings]
+            idling = list(library.idling(rng, self.run.steps(_MINED_FROM)))
+            samples, loss = corpus.joint_samples(as_seen, mine_hard_negatives(earlier, idling, rng)), JointLoss()
+        else:
+            samples, loss = corpus.joint_samples(), JointLoss(bags_after=0.15)
+        network = earlier or JointNetwork(len(BUILT_IN.names), dropout=_DROPOUT)
+        return fit_joints(network, samples, rng, self.run.steps(steps), rate, checkpoint, loss)
 
     def calibration(self, development: JointNetwork) -> tuple[float, float]:
         """From the subjects whom the first stage left out."""
@@ -116,5 +110,4 @@ def train_built_in(data: Path, subjects: str, run: TrainingRun) -> TrainedModel:
             pending = pool.submit(recipe.edmm_stage, subjects, edmm)
         for stage in list(_JOINT_STAGES)[1 : list(_JOINT_STAGES).index(subjects) + 1]:
             joints = recipe.joint_stage(stage, joints, first_edmm)
-        joints = recipe.mining_stage(subjects, joints)
         return recipe.assemble(subjects, export.edmm_graph(pending.result()), joints, calibration)

@@ -115,11 +115,12 @@ def in_image_plane(clip: Clip) -> Clip:
 def weakly_labelled(clip: Clip, rule: LabelRule) -> Clip:
     travel = np.ptp(clip.joints[:, HIPS].mean(1)[:, ::2], axis=0).max()
     tolerated = rule.tolerated + ("walk",) * bool(travel > _WALKED)
-    labels = [WeakLabel(0, clip.duration, rule.right, tolerated)]
-    if any(BUILT_IN[name].held for name in rule.right):  # left to itself, a network names it as the hand comes down
+    label = WeakLabel(0, clip.duration, rule.right, tolerated)
+    if rule.right and BUILT_IN[rule.right[0]].held:  # left to itself, a network names it as the hand comes down
         start, end = _hand_up(clip.joints)
-        labels = [WeakLabel(0, clip.duration, (), tolerated), WeakLabel(start + 0.25, end, rule.right)]
-    return replace(clip, weak_labels=tuple(labels), posture=rule.posture)
+        span = Span(rule.right[0], max(start - 0.4, 0), end, min(start + 0.6, end))
+        clip, label = replace(clip, spans=(span,)), label._replace(right=())
+    return replace(clip, weak_labels=(label,), posture=rule.posture)
 
 
 def _hand_up(joints: Floats) -> tuple[float, float]:

@@ -57,9 +57,10 @@ def msr_set(folder: Path) -> ClipSet:
     return ClipSet(NAME, MSR, tuple(samples), _JOINTS)
 
 
-def msr_clips(data: Path) -> Iterator[Clip]:
-    """The clips of built-in actions in which the skeleton was tracked throughout."""
-    wanted = set(BUILT_IN.names) - {*_LOST_WHEN_STOOPING, *_UNLIKE_THE_BUILT_IN}
+def msr_clips(data: Path, *, built_in: bool = True) -> Iterator[Clip]:
+    """The clips of built-in actions, or else of the others, in which the skeleton was tracked throughout."""
+    same = set(BUILT_IN.names) - {*_UNLIKE_THE_BUILT_IN}
+    wanted = (same if built_in else set(MSR.names) - same) - {*_LOST_WHEN_STOOPING}
     for path in kinect.found(data, NAME, f"MSRAction3DSkeletonReal3D/{_CLIP}_{_IN_METRES}"):
         if MSR.names[kinect.numbers(path)[0] - 1] in wanted:
             raw = _skeleton(path)

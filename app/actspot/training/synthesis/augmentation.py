@@ -20,7 +20,7 @@ from actspot.core.skeleton import (
     WRISTS,
 )
 from actspot.simulation.geometry import X, Y, Z, rotation, sample, smoothstep
-from actspot.training.motion import LIMBS, RATE, Clip, Span
+from actspot.training.motion import FLIP, LIMBS, RATE, Clip, Span
 
 # Torso, hips, shoulders, head and the limbs, in metres.
 _AVERAGE_LENGTHS = np.array([TORSO, 0.2, SHOULDER_WIDTH, 0.24, UPPER_ARM, FOREARM, THIGH, SHIN])
@@ -39,19 +39,25 @@ def varied(clip: Clip, rng: np.random.Generator, resting: Floats | None = None) 
     """The same action with other timing and other aim, and with the arms starting as in the pose `resting`."""
     clip = _retimed(clip, rng)
     joints, in_space = clip.joints, float(clip.visible is None)
-    if clip.weak_labels and clip.source and in_space:  # few people did these, so their vigour varies too
+    few = bool(clip.weak_labels and clip.source)  # so few people did these that they are varied more
+    if few and in_space:
         pose = joints - joints[:, ANKLES].mean(1, keepdims=True)
         joints += (pose - np.median(pose, 0)) * np.float32(rng.uniform(-0.22, 0.15))
+    size, shift = np.zeros(3), np.zeros((2, 3))
+    if few:
+        size = np.exp(rng.normal(-0.02, 0.16) + rng.normal(0, 0.12, 3)) - 1
+        shift = rng.normal(0, (0.04, 0.025, 0.03 * in_space)) * [[0.6], [1]]
     for shoulder in SHOULDERS:
         arm = [shoulder + 2, shoulder + 4]
         offsets = joints[:, arm] - joints[:, [shoulder]]
-        rest = offsets[[int(offsets[:, 1, 1].argmin()) if clip.weak_labels and clip.source else 0]]
+        rest = offsets[[int(offsets[:, 1, 1].argmin()) if few else 0]]
         active = smoothstep(np.linalg.norm(offsets[:, 1:] - rest[:, 1:], axis=2, keepdims=True) / 0.5)
         pitch, yaw, roll = rng.normal(0, (9 * in_space, 7 * in_space, 6))
         aim = rotation(X, pitch) @ rotation(Y, yaw) @ rotation(Z, roll)
         usual = (offsets * active).sum(0) / (active.sum() + 1e-3)
         aimed = (usual + (offsets - usual) * rng.uniform(0.8, 1.15) * rng.uniform(0.85, 1.12, 3)) @ aim
         aimed += rng.normal(0, 0.025, (2, 3))
+        aimed += (offsets - usual) * size + shift * (FLIP if shoulder == SHOULDERS[0] else 1)
         moved = offsets + (aimed - offsets) * active
         if resting is not None:
             moved += (resting[arm] - resting[shoulder] - offsets[0]) * (1 - active)

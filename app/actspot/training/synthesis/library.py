@@ -10,6 +10,7 @@ import numpy as np
 
 from actspot.training import datasets
 from actspot.training.catalogue import BUILT_IN
+from actspot.training.datasets.motion_sets import label_rule, weakly_labelled
 from actspot.training.motion import Clip, facing_front, levelled, moving_time, on_average_body, recorded_span
 from actspot.training.synthesis.authored.floor import FLOOR_SCENES, FloorRig
 from actspot.training.synthesis.authored.gestures import GESTURES
@@ -40,6 +41,17 @@ def recorded_clips(data: Path) -> list[Clip]:
                 arms_only = not BUILT_IN[action].needs_legs
                 clips.append(replace(stream, joints=facing_front(joints), spans=spans, arms_only=arms_only))
     return [replace(clip, joints=on_average_body(clip.joints)) for clip in clips]
+
+
+def other_clips(data: Path) -> Iterator[Clip]:
+    """Those sets' other actions, with one label for a whole clip."""
+    clips = [levelled(clip) for clip in datasets.msr_clips(data, built_in=False)]
+    for stream in map(levelled, (*datasets.utkinect_streams(data), *datasets.precog_streams(data))):
+        clips += (clip for clip in segments([stream]) if clip.spans and clip.action not in _SHARED)
+    for clip in clips:
+        if clip.action and (rule := label_rule(clip.source, clip.action)):
+            joints = on_average_body(facing_front(clip.joints))
+            yield weakly_labelled(replace(clip, joints=joints, spans=(), name=clip.action), rule)
 
 
 def standardised(stream: Clip) -> Clip:

@@ -35,7 +35,7 @@ def random_view(joints: Floats, rng: np.random.Generator, *, spatial: bool, exac
     on_floor = joints[:, SHOULDERS, 1].mean(1).min() < 0.6 and np.ptp(joints[..., 1], axis=1).min() < 0.9
     kind = rng.random()
     turn = rng.normal(0, 14) if kind < 0.68 else rng.uniform(-60, 60) if kind < 0.84 else rng.uniform(55, 105)
-    turns = np.full(len(joints), rng.uniform(0, 180) if on_floor else turn) * rng.choice([-1, 1])
+    turns = np.full(len(joints), rng.uniform(0, 180) if on_floor and kind > 0.2 else turn) * rng.choice([-1, 1])
     turns += 180 * (rng.random() < 0.04)
     if rng.random() < 0.03:  # a cut to another camera
         turns[rng.integers(len(joints)) :] = rng.uniform(-90, 90)
@@ -108,9 +108,9 @@ def in_image(
 
 def _on_floor(joints: Floats, rng: np.random.Generator, exact: bool) -> SimulatedKeypoints:
     """As `in_image`, from any height. MediaPipe misplaces the limbs of someone who lies, and often loses them."""
-    distance, height = np.exp(rng.uniform(*np.log((1.9, 6)))), rng.uniform(0.2, 1.3 if rng.random() < 0.7 else 2.6)
+    distance, height = np.exp(rng.uniform(*np.log((1.1, 6)))), rng.uniform(0.2, 1.3 if rng.random() < 0.7 else 2.6)
     middle = joints[:, HIPS].mean(1)
-    target = np.array([middle[:, 0].mean() + rng.normal(0, 0.1) * distance, 0.6, middle[:, 2].max()])
+    target = np.array([middle[:, 0].mean() + rng.normal(0, 0.15) * distance, 0.6, joints[..., 2].max() - 0.3])
     pitch, visible = np.degrees(np.arctan2(height - 0.6, distance)), np.ones(joints.shape[:2], np.bool_)
     if exact:
         return _projected(joints, rng, target, distance, pitch, 0), visible
@@ -119,6 +119,9 @@ def _on_floor(joints: Floats, rng: np.random.Generator, exact: bool) -> Simulate
     end_on = lying * (0.3 + np.abs(spine[:, 2]) / TORSO)
     astray = errors(len(joints), rng, 1) * (end_on * rng.uniform(0, 0.1) * (rng.random() < 0.6))[:, None, None]
     flat = _projected(joints + astray, rng, target, distance, pitch, rng.uniform(0.002, 0.018))
+    down = smoothstep((0.5 - joints[:, SHOULDERS, 1].mean(1)) / 0.25)
+    if down[0] < 0.5 and rng.random() < 0.55:
+        flat += (_misshapen(flat, rng) - flat) * down[:, None, None] * (1, 1, 0)
     for limb in (KNEES + ANKLES, ANKLES, [3, 5], [4, 6], [9, 11], [10, 12]):
         if rng.random() < 0.13:
             visible[np.ix_(lying > rng.uniform(0.3, 0.8), limb)] = False
@@ -132,6 +135,17 @@ def _on_floor(joints: Floats, rng: np.random.Generator, exact: bool) -> Simulate
         flat = _repeated(flat, ~lost)
         visible[lost & (ticks > 4)] = False  # until then the last pose stands in
     return flat, visible
+
+
+def _misshapen(flat: Floats, rng: np.random.Generator) -> Floats:
+    """Whoever has just gone down may get a skeleton of another size and shape, and at times an upright one."""
+    centre, extent = flat.mean(1, keepdims=True), np.ptp(flat, axis=1).max(1)[:, None, None]
+    wrong = centre + (flat - centre) @ (np.eye(3) * rng.uniform(0.55, 1.1) + rng.normal(0, 0.22, (3, 3)))
+    if rng.random() < 0.4:
+        upright = drift(rng, (len(flat),), 8) > rng.uniform(-0.5, 1)
+        hung = (flat[0] - flat[0, 0]) * rng.uniform(0.5, 2) + flat[:, :1] - (0, rng.uniform(0, 0.4), 0) * extent[0]
+        wrong[upright] = hung[upright]
+    return np.asarray(wrong + drift(rng, flat.shape, 12) * extent * rng.uniform(0, 0.14), np.float32)
 
 
 def _projected(

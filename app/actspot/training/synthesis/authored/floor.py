@@ -193,6 +193,17 @@ def fall(rig: FloorRig) -> None:
     _lie_and_rise(rig, way, bool(bed))
 
 
+def collapse(rig: FloorRig) -> None:
+    """A fall that is broken by the knees, the seat or the hands: the poses of lying down, in far less time."""
+    way, seated = _way(rig), rig.chance(0.15)
+    _open(rig, seated)
+    stages = [pose for pose in _stages(rig, way)[1:] if rig.chance(0.75)]
+    with rig.doing("fall", 0.1):
+        rig.move(rig.between(0.2, 0.5), _STOOPING | {"pitch": rig.between(0, 35), "arm": rig.between(0, 90)}, 10)
+        _pass_through(rig, [*stages, _lying(rig, way)], rig.between(0.6, 1.5))
+    _lie_and_rise(rig, way)
+
+
 def lie_down(rig: FloorRig) -> None:
     """On purpose: slowly and by stages, on the floor or on a bed."""
     way, bed = _way(rig), rig.chance(0.25)
@@ -271,7 +282,8 @@ def stay_on_floor(rig: FloorRig) -> None:
 
 
 FLOOR_SCENES: tuple[Callable[[FloorRig], None], ...] = (
-    *(fall,) * 5,
+    *(fall,) * 4,
+    *(collapse,) * 2,
     *(lie_down,) * 3,
     *(push_up,) * 4,
     sit_on_floor,

@@ -10,6 +10,7 @@ import numpy as np
 
 from actspot.core.arrays import Floats
 from actspot.simulation.geometry import smoothstep
+from actspot.training.motion import RATE
 from actspot.training.synthesis.authored.rig import HANGING, SkeletonRig
 
 
@@ -50,6 +51,10 @@ def swipe(rig: SkeletonRig, action: str) -> None:
     outer, inner = rig.between(0.12, 0.52), -rig.between(0.22, 0.45)
     ends = [(outer, height, reach * (1 - outer)), (inner, height, reach)][:: 1 if action == "swipe_left" else -1]
     stroke = rig.between(0.25, 0.8)
+    if rig.chance(0.2):  # of the forearm alone, as across a screen
+        middle = np.array([rig.between(-0.15, 0.05), height, reach + 0.08])
+        half = np.array([rig.between(0.11, 0.2) * (1 if action == "swipe_left" else -1), 0, 0])
+        ends = [tuple(middle + half), tuple(middle - half)]
     repeats = rig.rng.choice([1, 1, 2, 3])
     for repeat in range(repeats):
         origin = rig.near(ends[0], 0.03)
@@ -96,9 +101,9 @@ def raise_hand(rig: SkeletonRig, action: str) -> None:
     start = rig.time
     bow = (rig.between(0, 0.3), 0, rig.between(0.05, 0.3))
     rig.move(rig.between(0.35, 1), bow=bow, right=top, tilt=-rig.between(0, 6), elbows=rig.between(0.2, 1))
-    ready = rig.time + 0.55
+    ready = rig.time + 0.45
     for _ in range(rig.rng.integers(1, 4)):
-        rig.move(rig.between(0.9, 1.3), bow=(0, 0, 0), right=rig.near(top, 0.015))
+        rig.move(rig.between(0.7, 1.3), bow=(0, 0, 0), right=rig.near(top, 0.015))
     rig.label(action, start, rig.time, ready)
     rig.move(rig.between(0.35, 0.9), bow=bow, right=HANGING, tilt=0)
 
@@ -109,7 +114,7 @@ def wave(rig: SkeletonRig, action: str) -> None:
         _wave_whole_arms(rig, action)
         return
     centre = np.array([rig.between(0, 0.25), rig.between(-0.05, 0.5), rig.between(0.1, 0.28)])
-    width = rig.log_between(0.025, 0.15 + 0.25 * centre[1])
+    width = rig.log_between(0.02, 0.15 + 0.25 * centre[1])
     with rig.doing(action):
         rig.move(rig.between(0.3, 0.55), right=centre, left=centre if both else rig.now("left"))
         phase, angle = _bout(rig, 1.2, 3.2 - 6 * width)
@@ -126,9 +131,11 @@ def _wave_whole_arms(rig: SkeletonRig, action: str) -> None:
     phase, angle = _bout(rig, 0.27 + 0.15 * low, 0.9 + 0.4 * low, longest=7)
     raised = low + (high - low) * (1 - np.cos(angle)) / 2
     hands = np.hstack([np.sin(raised), -np.cos(raised), 0.2 + 0 * raised]) * length
-    with rig.doing(action):
-        rig.move(rig.between(0.2, 0.5), bow=(0.1, 0, 0), right=hands[0], left=hands[0], elbows=1)
-        rig.play(phase, right=hands, left=hands)
+    start = rig.time
+    rig.move(rig.between(0.2, 0.5), bow=(0.1, 0, 0), right=hands[0], left=hands[0], elbows=1)
+    ready = rig.time + float((angle < 2.4 * np.pi).sum()) / RATE  # until they rise again, it might be a stretch
+    rig.play(phase, right=hands, left=hands)
+    rig.label(action, start, rig.time, ready)
     _lower(rig)
 
 

@@ -207,8 +207,8 @@ def mime(rig: SkeletonRig) -> None:
 
 def roll_arms(rig: SkeletonRig) -> None:
     """Both arms turn in circles beside or before the body, as in warming up, rowing or winding."""
-    centre, radius = rig.near((0.1, -0.12, 0.22), (0.1, 0.1, 0.08)), rig.between(0.08, 0.36)
-    across = rig.near((0, 0, 1), (0.35, 0, 0.1)) * rig.rng.choice([-1, 1])
+    centre, radius = rig.near((0.1, -0.12, 0.22), (0.1, 0.1, 0.08)), rig.between(0.08, 0.45)
+    across = rig.near((0, 0, 1), (0.6, 0, 0.1)) * rig.rng.choice([-1, 1])
     seconds = rig.between(1, 3.5)
     phase, lag = rig.phase(seconds), np.pi * rig.chance(0.35)
     angle = 2 * np.pi * seconds * phase * rig.between(0.6, 2.4 - 3 * radius)
@@ -218,20 +218,66 @@ def roll_arms(rig: SkeletonRig) -> None:
     _settle(rig)
 
 
+def stretch_arms(rig: SkeletonRig) -> None:
+    """Both arms go up, by the sides or in front, and end in the air or on the head. Then they rest."""
+    on_head = rig.chance(0.5)
+    top = rig.near((-0.07, 0.27, 0.04), 0.04) if on_head else rig.near((0.2, 0.4, 0.1), (0.13, 0.1, 0.08))
+    bow = (rig.between(0, 0.3 if on_head else 0.5), 0, rig.between(0, 0.3))
+    for _ in range(rig.rng.integers(1, 4)):
+        rig.move(rig.between(0.45, 1.4), bow=bow, right=top, left=top, elbows=1, lean=rig.between(0, 12) * on_head)
+        if on_head and rig.chance(0.4):
+            rig.through(0.8, tilt=[10, -10, 0], twist=[15, -15, 0])
+        rig.hold(0, 1.2)
+        rig.move(rig.between(0.45, 1.4), bow=bow, right=HANGING, left=HANGING, lean=0)
+        rig.hold(0.3, 1.2)
+
+
+def hold_out(rig: SkeletonRig) -> None:
+    """Both hands hold something out in front, and perhaps shake or aim it. One may first fetch it from behind."""
+    if rig.chance(0.45):
+        behind = ((-0.33, 0.12, 0.05), (-0.3, 0.05, 0.12), (-0.02, 0.2, -0.1), (-0.33, -0.38, 0.12))
+        rig.move(rig.between(0.45, 0.9), right=rig.near(behind[rig.rng.integers(4)], 0.04), twist=rig.rng.normal(0, 15))
+        rig.hold(0, 0.5)
+    hands = rig.near((-0.14, -0.02, 0.45), (0.025, 0.12, 0.06))
+    aside = np.array([rig.rng.normal(0, 0.06), 0, 0])
+    rig.move(rig.between(0.4, 0.9), right=hands + aside, left=hands - aside, twist=rig.rng.normal(0, 10))
+    rig.hold(0, 0.6)
+    for _ in range(rig.rng.integers(0, 4)):
+        jerk = np.array([0, 1, -0.6]) * rig.between(-0.1, 0.48)
+        seconds = rig.between(0.12, 0.35) + abs(jerk[1]) * rig.between(0.2, 0.9)
+        rig.move(seconds, bow=(0, 0, 0), right=hands + aside + jerk, left=hands - aside + jerk)
+        rig.hold(0, 0.4 * rig.chance(0.5))
+        rig.move(seconds * 1.3, bow=(0, 0, 0), right=hands + aside, left=hands - aside)
+        rig.hold(0, 0.3)
+    _settle(rig)
+
+
+def lift_knee(rig: SkeletonRig) -> None:
+    """The foot stays under the knee. An elbow may come down to meet it."""
+    stance, seconds, crunch = rig.now("right_foot"), rig.log_between(0.28, 0.8), rig.between(0, 1) * rig.chance(0.7)
+    hands = rig.near(_ON_THE_BODY[rig.rng.integers(6)], 0.07) if crunch else _arm_pose(rig)
+    knee = rig.near((-0.03, rig.between(0.25, 0.68), 0.14), (0.07, 0, 0.07))
+    trunk = {"lean": rig.between(0, 35) * crunch, "twist": -45 * crunch, "tilt": rig.rng.normal(0, 12) * crunch}
+    if rig.chance(0.5):
+        rig.move(rig.between(0.3, 0.7), right=hands, left=hands, elbows=rig.between(0, 1))
+    before = {"right": rig.now("right"), "left": rig.now("left")}
+    right = rig.near((0.2, -0.2, 0), 0.15) if rig.chance(0.5) else hands
+    rig.move(seconds, right_foot=knee, right=right, left=hands + np.array([0, -0.1, 0.15]) * crunch, **trunk)
+    rig.hold(0, 0.8 * rig.chance(0.3))
+    rig.move(seconds, right_foot=stance, lean=0, twist=0, tilt=0, **before)
+    _settle(rig)
+
+
 def exercise(rig: SkeletonRig) -> None:
-    """Warming up: knee lifts, twists, side bends and heel raises."""
-    seconds, hands, kind = rig.between(0.35, 1), _arm_pose(rig), rig.rng.integers(3)
-    stance = rig.now("right_foot")
+    """Warming up: twists, side bends and dips."""
+    seconds, hands, twisting = rig.between(0.35, 1), _arm_pose(rig), rig.chance(0.5)
     rig.move(0.6, right=hands, left=hands)
     for _ in range(rig.rng.integers(1, 4)):
-        if kind == 0:
-            knee = rig.near((0, 0.38, 0.1), (0.05, 0.08, 0.07))
-            rig.move(seconds, right_foot=knee, lean=rig.between(0, 30), twist=rig.rng.normal(0, 25))
-        elif kind == 1:
+        if twisting:
             rig.move(seconds, tilt=rig.rng.normal(0, 20), twist=rig.rng.normal(0, 30))
         else:
             rig.move(seconds, pelvis=(0, -rig.between(0, 0.1), 0), lean=rig.between(0, 20))
-        rig.move(seconds, right_foot=stance, pelvis=(0, 0, 0), lean=0, tilt=0, twist=0)
+        rig.move(seconds, pelvis=(0, 0, 0), lean=0, tilt=0, twist=0)
     _settle(rig)
 
 
@@ -252,5 +298,8 @@ IDLE_ARMS = (
     roll_arms,
     scribble,
     fetch,
+    stretch_arms,
+    hold_out,
+    hold_out,
 )
-IDLE_BODY = (shuffle, shuffle, shuffle, pose_and_turn, exercise)
+IDLE_BODY = (shuffle, shuffle, shuffle, pose_and_turn, exercise, lift_knee, lift_knee)

@@ -45,7 +45,7 @@ def draw_in(rig: SkeletonRig) -> None:
 def hold_up(rig: SkeletonRig) -> None:
     """A hand, or two together, raised and kept still for longer than any action would."""
     both = rig.chance(0.4)
-    hand = rig.near((-0.13, -0.1, 0.24) if both else (0.05, -0.02, 0.22), (0.03, 0.07, 0.04))
+    hand = rig.near((-0.13, -0.1, 0.24) if both else (-0.03, -0.06, 0.27), (0.04, 0.06, 0.06))
     rig.move(rig.between(0.35, 0.8), right=hand, left=hand if both else np.array(HANGING))
     rig.hold(1.2, 2.5)
     _lower(rig)

@@ -76,9 +76,9 @@ def draw(rig: SkeletonRig, action: str) -> None:
     if action == "draw_triangle":
         corners = np.array([(0, 1.1), (-1, -0.8), (1, -0.8)]) * (rng.choice([-1, 1]), 1)
         corners = corners[(np.arange(4) + rng.choice([0, 0, 0, 1, 2])) % 3]
-    size = np.array([rig.between(0.09, 0.33), rig.between(0.1, 0.3), 0])
+    size = np.array([rig.between(0.7, 1.3), rig.between(0.8, 1.3), 0]) * rig.log_between(0.075, 0.28)
     path = np.c_[corners, np.zeros(4)] * size + rig.near((-0.04, 0.08, 0.36), 0.07)
-    stroke, pause = rig.log_between(0.25, 0.95), 0.3 * rig.chance(0.3)
+    stroke, pause = rig.log_between(0.2, 0.95), 0.3 * rig.chance(0.3)
     with rig.doing(action):
         rig.move(rig.between(0.4, 0.7), right=path[0])
         for corner in path[1:]:

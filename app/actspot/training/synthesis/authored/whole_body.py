@@ -166,11 +166,32 @@ def bend(rig: SkeletonRig, action: str) -> None:
         rig.move(seconds, lean=0, pelvis=(0, 0, 0), right=HANGING, left=HANGING)
 
 
+def _martial_kick(rig: SkeletonRig, action: str) -> None:
+    """From a guard and a staggered stance: the knee rises, and the foot snaps out and back."""
+    angle, seconds = np.radians(rig.between(60, 110)), rig.between(0.13, 0.3)
+    out, up = 0.82 * np.sin(angle), 0.84 - 0.82 * np.cos(angle)
+    sideways, sway = action == "side_kick", -rig.between(5, 30)
+    foot = (out, up, rig.between(0, 0.2)) if sideways else (rig.between(-0.2, 0.1), up, out)
+    stance, drawn = (0.05, 0, -rig.between(0, 0.4)), (0.15 * sideways, rig.between(0.35, 0.55), 0.12)
+    guard, turned = rig.near((-0.04, -0.12, 0.22), 0.06), rig.rng.normal(0, 25)
+    rig.move(0.5, right=guard, left=guard, right_foot=stance, pelvis=(0, -rig.between(0.02, 0.1), 0), heading=turned)
+    with rig.doing(action):
+        rig.move(seconds * 1.5, right_foot=drawn, tilt=sway * sideways / 2)
+        rig.move(seconds, right_foot=foot, tilt=sway * sideways, lean=sway * (not sideways) / 2)
+        rig.move(seconds, right_foot=drawn, lean=0)
+        rig.move(seconds * 1.7, right_foot=stance, tilt=0)
+    rig.hold(0, 0.5)
+    rig.move(0.5, right=HANGING, left=HANGING, right_foot=(0, 0, 0), pelvis=(0, 0, 0), heading=0)
+
+
 def kick(rig: SkeletonRig, action: str) -> None:
     angle, seconds = np.radians(rig.between(28, 95)), rig.between(0.22, 0.55)
     out, up = 0.8 * np.sin(angle), 0.82 - 0.8 * np.cos(angle)
     sideways, sway = action == "side_kick", -rig.between(3, 20)
     stand = rig.now("right_foot")
+    if rig.chance(0.25):
+        _martial_kick(rig, action)
+        return
     with rig.doing(action):
         foot = (out, up, rig.between(0, 0.2)) if sideways else (rig.between(-0.25, 0.12), up, out)
         if not sideways and rig.chance(0.45):  # at a ball
