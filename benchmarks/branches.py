@@ -1,9 +1,9 @@
-"""One prediction of the default model's two branches, against edmm-cnn and against a MediaPipe frame.
+"""One prediction of a detector's two branches, against edmm-cnn and against a MediaPipe frame.
 
     python benchmarks/branches.py VIDEO [MODEL]
 
 VIDEO shows one person. All run on one thread, in turns, and are timed by the processor time that they take.
-edmm-cnn is its network alone, at stride 2; its weights do not change its speed, so it is not trained.
+edmm-cnn is its network alone, at stride 2. Its weights do not change its speed, so it is not trained.
 """
 
 import argparse
@@ -25,7 +25,7 @@ from actspot.recognition.onnx_session import open_session
 from actspot.tracking.depth.tracker import SilhouetteTracker
 from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.roi import Roi, find_pose
-from actspot.training.papers.cnn import RaoNetwork, network_graph
+from actspot.training.papers.cnn import PUBLISHED_WIDTHS, RaoNetwork, network_graph
 
 TICKS, ROUNDS = 20, 7
 
@@ -51,7 +51,8 @@ def main():
     if len(poses) < TICKS or not all(poses):
         parser.error(f"someone must be in view for the first {TICKS} frames")
     grid, depth_scorer, pose_scorer = BodyGrid(), Scorer(networks), Scorer(networks)
-    cnn = open_session(network_graph(RaoNetwork(27)))
+    cnn = open_session(network_graph(RaoNetwork(27, PUBLISHED_WIDTHS)))
+    narrow = open_session(network_graph(RaoNetwork(27)))
     motion = np.random.default_rng(0).uniform(0, 255, (1, SIDE, SIDE)).astype(np.float32)
 
     def depth_branch(tick):
@@ -67,10 +68,11 @@ def main():
         pose_scorer.push(None, KeypointSequence(joints, poses[tick].visible[None]))
 
     jobs = {
-        "default, depth branch with its features": depth_branch,
-        "edmm-cnn": lambda tick: cnn.run(None, {"features": motion}),
-        "default, pose branch with its features": pose_branch,
+        "depth branch with its features": depth_branch,
+        "edmm-cnn, at the published widths": lambda tick: cnn.run(None, {"features": motion}),
+        "pose branch with its features": pose_branch,
         "MediaPipe, following one person": lambda tick: find_pose(landmarker, images[tick], Roi.covering(images[tick])),
+        "edmm-cnn, as we train it": lambda tick: narrow.run(None, {"features": motion}),
     }
     times = defaultdict(list)
     for _ in range(ROUNDS):
@@ -81,10 +83,10 @@ def main():
             times[name].append((time.process_time() - began) / TICKS * 1000)
     landmarker.close()
     backend.close()
-    depth, paper, pose, mediapipe = medians = [np.median(each[1:]) for each in times.values()]  # the first warms up
+    depth, paper, pose, mediapipe, _ = medians = [np.median(each[1:]) for each in times.values()]  # the first warms up
     for name, milliseconds in zip(jobs, medians, strict=True):
         print(f"{name:42}{milliseconds:7.2f} ms")
-    print(f"The depth branch is {paper / depth:.0f}x as fast as edmm-cnn.")
+    print(f"The depth branch is {paper / depth:.0f}x as fast as edmm-cnn at the published widths.")
     print(f"The pose branch costs {pose / mediapipe:.1%} of a MediaPipe frame.")
 
 

@@ -1,4 +1,4 @@
-"""Features and events stay as they were recorded. The models here were saved by the first release.
+"""Features and events stay as they were recorded. The models here were saved by earlier versions.
 
 After a change that is meant to alter events, such as a new built-in model, delete that case's .json file and run this
 again to record it. A change to the features needs a new feature version instead: users' models depend on them.
@@ -39,7 +39,7 @@ def feature_vectors():
         "body_grid": [grid.push(points) for points in surfaces][30],
         "structure": structure(joints[..., :2], 16),
         "dynamics": dynamics(joints[..., :2], 20),
-        "paper_edmm": motion_image(refilmed(surfaces), enhanced=True),
+        "paper_edmm": motion_image(refilmed(surfaces), enhanced=True, version=1),
     }
 
 
@@ -80,6 +80,12 @@ def paper():
     return pupils.events(stored("paper"), jittered(pupils.doing("left_lasso", "zigzag", "wings", "wings", seed=99)))
 
 
+def paper_cnn():
+    """Saved in format 2, for the first version of the motion image. Its graph is a small stand-in for the network."""
+    model = load_model(HERE / "paper_cnn_features_1.actspot")
+    return pupils.events(model, pupils.doing("left_lasso", "wings", rest=0.8), streams=("depth",))
+
+
 CASES = {
     "demo": lambda: list(actspot.detect("demo")),
     "trained_depth": lambda: trained("depth"),
@@ -88,6 +94,7 @@ CASES = {
     "taught": taught,
     "extended": extended,
     "paper": paper,
+    "paper_cnn": paper_cnn,
 }
 
 

@@ -39,6 +39,13 @@ def test_msrs_two_kinds_of_skeleton_agree(data_folder, tmp_path):
     assert np.abs(on_screen.clip.joints - in_metres.clip.joints).max() < 0.02
 
 
+def test_msrs_points_are_the_screen_files_own(data_folder):
+    path = next((data_folder / "MSR-Action3D").glob("*/a01_s01_e01_skeleton.txt"))
+    assert np.array_equal(
+        kinect_set(data_folder / "MSR-Action3D").samples[0].points.reshape(-1, 2), np.loadtxt(path)[:, :2]
+    )
+
+
 def test_msrs_own_depth_files_are_read_and_a_cut_one_is_named(tmp_path):
     frames, path = bar_frames(1), tmp_path / "a02_s03_e01_sdepth.bin"
     path.write_bytes(np.r_[4, 80, 60, frames.ravel()].astype("<i4").tobytes())

@@ -136,6 +136,7 @@ def test_the_built_in_recipe_runs_from_data_to_a_working_file(data_folder, tmp_p
     model = load_model(path)
     assert [action.name for action in model.actions] == [action.name for action in load_model().actions]
     assert (model.streams, model.training["subjects"]) == (("depth", "pose"), "development")
+    assert model.training["recipe"] == "built-in"
     assert Networks(model).classes == 40
     assert model.calibration != (1, 0)
 
@@ -144,6 +145,7 @@ def test_a_short_training_on_streams_beats_guessing(data_folder, capsys):
     command = ["evaluate", str(data_folder / "PRECOG"), "--recipe", "default", "--protocol", "development"]
     assert main([*command, "--effort", "0.1", "--json", "--no-report"]) == 0
     figures = json.loads(capsys.readouterr().out)
+    assert figures["recipe"] == "detector"
     assert figures["accuracy"] > 0.5
     assert figures["cases"]["as recorded"]["f1"] > 0.3
 

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from actspot.cli.options import (
     add_recognition_options,
     add_source_options,
-    add_tier_option,
     check_model_path,
     pipeline_options_from,
     source_options_from,
@@ -37,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--seeds", type=int, default=1, metavar="N", help="train with so many seeds from --seed on (default 1)")
     add("--save-model", type=Path, metavar="FILE.actspot", help="keep the first seed's model")
     add("--overlap", type=float, default=0.5, help="the IoU that makes a hit in recordings (default 0.5)")
-    add_tier_option(add)
+    add("--predictions", type=Path, metavar="FILE.csv", help="write each tested clip's answers; also .jsonl")
     add("--json", action="store_true", help="print every figure as JSON")
     add = parser.add_mutually_exclusive_group().add_argument
     add("--report", type=Path, metavar="FILE.html", help="where the report goes, if not to a new file in this folder")
@@ -51,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
     if not args.recipe:
         _print_events(_on_recordings(args), args)
     elif args.model:
-        _print_trials(_stranger_to_the_test(args), args)
+        protocol = args.protocol or args.usual_protocol
+        _print_trials(_stranger_to_the_test(args, protocol), protocol, args)
     elif (plan := plan_from(args)).data.clips:
         _on_clips(plan, args)
     else:
@@ -59,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
         with plan.workspace("evaluate", args.restart) as workspace:
             model = plan.model(workspace)
             _save(model, args)
-            _print_trials(model, args)
+            _print_trials(model, plan.protocol, args)
     return 0
 
 
@@ -76,29 +76,34 @@ def _check(args: argparse.Namespace) -> None:
         check_model_path(args.save_model)
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
         raise ActspotError(f"A report's name ends in .html, and {args.report} does not. Choose another.")
-    for name in (
-        ("actions", "people", "zone", "max_distance", "nearest_only", "cooldown", "tier") if args.recipe else ()
-    ):
+    for name in ("actions", "people", "zone", "max_distance", "nearest_only", "cooldown") if args.recipe else ():
         if getattr(args, name) is not None:
             raise ActspotError(f"--{name.replace('_', '-')} is for labelled recordings, not --recipe. Leave it out.")
     pipeline_options_from(args)
 
 
 def _refuse_study_options(args: argparse.Namespace, needs: str, saves: bool = False) -> None:
-    for option, given in (("--seeds", args.seeds > 1), ("--report", args.report), ("--save-model", saves)):
+    options = {"--seeds": args.seeds > 1, "--report": args.report, "--predictions": args.predictions}
+    for option, given in (options | {"--save-model": saves}).items():
         if given:
             raise ActspotError(f"{option} is for {needs}. Leave it out.")
 
 
 def _on_clips(plan: "TrainingPlan", args: argparse.Namespace) -> None:
-    from actspot.core.safe_files import check_writable
+    from actspot.core.safe_files import check_distinct, check_writable, write_output
     from actspot.core.text import one_line
     from actspot.evaluation import tables
     from actspot.evaluation.folds import fold_results
     from actspot.evaluation.results import figures_of
+    from actspot.events.tables import TableFormat, table_format_of
+    from actspot.training.datasets.manifest import MANIFEST
 
     if args.report:
         check_writable(args.report)
+    if args.predictions:
+        table_format_of(args.predictions)
+        check_distinct([args.predictions], [plan.data.folder / MANIFEST])
+        check_writable(args.predictions)
     if args.save_model:
         plan.only_fold()
     sensitivity, keep = (
@@ -115,6 +120,10 @@ def _on_clips(plan: "TrainingPlan", args: argparse.Namespace) -> None:
             print(
                 *tables.clip_tables(figures), "\n".join(map(one_line, tables.summary(figures))), sep="\n\n", flush=True
             )
+        if args.predictions:
+            table = TableFormat(args.predictions, list(figures["predictions"][0]))
+            write_output(args.predictions, table.header() + b"".join(map(table.row, figures["predictions"])))
+            log.info("Wrote %s.", args.predictions)
         if not args.no_report:
             _write_report(figures, plan, args.report)
 
@@ -166,26 +175,26 @@ def _print_events(
         print(*([motion_table(real_motion)] if real_motion else []), event_table(cases), sep="\n\n", flush=True)
 
 
-def _stranger_to_the_test(args: argparse.Namespace) -> "TrainedModel":
+def _stranger_to_the_test(args: argparse.Namespace, protocol: str) -> "TrainedModel":
     from actspot.model.file import load_model
     from actspot.model.kinds import TrainedModel
     from actspot.training.protocols import SUBJECTS
 
-    model = load_model(args.model)
-    if args.recipe != "default" or not isinstance(model, TrainedModel) or args.protocol not in SUBJECTS:
+    model, of_a_detector = load_model(args.model), args.recipe in ("built-in", "detector", "default")
+    if not of_a_detector or not isinstance(model, TrainedModel) or protocol not in SUBJECTS:
         raise ActspotError(
-            "On a data set, --model takes only a model of the default recipe, with --protocol odd or development. "
-            "Leave it out, to train and test one."
+            "On a data set, --model takes only a model of the recipe built-in or detector, with --protocol odd or "
+            "development. Leave it out, to train and test one."
         )
-    if model.training.get("subjects") != args.protocol:
+    if model.training.get("subjects") != protocol:
         raise ActspotError(
-            f"{args.model} was not trained with --protocol {args.protocol}, so it may know the test subjects. "
+            f"{args.model} was not trained with --protocol {protocol}, so it may know the test subjects. "
             "Leave out --model to train one that does not."
         )
     return model
 
 
-def _print_trials(model: "Model", args: argparse.Namespace) -> None:
+def _print_trials(model: "Model", protocol: str, args: argparse.Namespace) -> None:
     require_training_libraries("scipy")
     from actspot.evaluation.simulated_trials import SimulatedTrials
     from actspot.model.kinds import TrainedModel
@@ -193,12 +202,12 @@ def _print_trials(model: "Model", args: argparse.Namespace) -> None:
     from actspot.training.motion_trials import motion_trials, recogniser_of
     from actspot.training.protocols import is_tested
 
-    assert isinstance(model, TrainedModel)  # only the default recipe takes several data sets
+    assert isinstance(model, TrainedModel)  # only the built-in recipe takes several data sets
     sensitivity, real_motion = pipeline_options_from(args).sensitivity, None
-    simulated = SimulatedTrials(model, lambda subject: is_tested(args.protocol, subject), sensitivity).run(args.folder)
+    simulated = SimulatedTrials(model, lambda subject: is_tested(protocol, subject), sensitivity).run(args.folder)
     if (args.folder / FOLDER).is_dir():
-        files = available_files(args.folder, test_sets=args.protocol != "development")
-        tested = (file for file in files if is_tested(args.protocol, file.subject))
+        files = available_files(args.folder, test_sets=protocol != "development")
+        tested = (file for file in files if is_tested(protocol, file.subject))
         real_motion = motion_trials(tested, recogniser_of(model, sensitivity)).figures()
     _print_events(simulated, args, real_motion)
 
@@ -219,7 +228,7 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
     if not labelled:
         raise ActspotError(
             f"No recording in {args.folder} has labels beside it, such as clip.csv for clip.mkv. "
-            "For a data set, add --recipe default."
+            "For a data set, add --recipe and its name."
         )
     for name in places:
         if name not in labelled:

@@ -27,5 +27,6 @@ def run(args: argparse.Namespace) -> int:
     plan = plan_from(args)
     with plan.workspace("train", args.restart) as workspace:
         write_output(args.output, encode_model(plan.model(workspace)))
+    log.info("Trained the recipe %s with the protocol %s.", plan.recipe, plan.protocol)
     log.info("Wrote %s. Use it with --model %s.", args.output, args.output)
     return 0

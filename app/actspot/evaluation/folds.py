@@ -5,8 +5,8 @@ import logging
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,14 @@ from typing import Any
 import numpy as np
 
 from actspot.core.safe_files import write_whole
+from actspot.evaluation.labelled_recordings import new_metrics, score
+from actspot.evaluation.metrics import LEAST_OVERLAP
 from actspot.model.kinds import Model, TrainedModel
+from actspot.pipeline.loop import Pipeline
+from actspot.training.datasets.recordings import ReadOptions
 from actspot.training.plan import TrainingPlan
 from actspot.training.protocols import Fold, folds_of
+from actspot.training.samples import LabelledRecording
 
 log = logging.getLogger("actspot")
 
@@ -27,7 +32,9 @@ class FoldResult:
 
     fold: str
     seed: int
-    truth: list[str]  # of each tested clip
+    clips: list[str]  # the names of those that were tested
+    subjects: list[str]  # of each of them
+    truth: list[str]
     answers: dict[str, list[str | None]]  # by branch, the whole model first
     findings: dict[str, Any]
     cases: dict[str, dict[str, Any]]  # event figures, on continuous streams
@@ -45,7 +52,7 @@ def fold_results(
     runs = list(product(range(plan.seed, plan.seed + seeds), folds))
     for number, (seed, fold) in enumerate(runs, 1):
         folder = workspace / f"{fold.name}, seed {seed}"
-        saved = workspace / "outcomes" / f"{folder.name}.json"
+        saved = workspace / "results" / f"{folder.name}.json"
         wanted = keep if number == 1 else None
         if wanted or not saved.exists():
             if len(runs) > 1:
@@ -64,7 +71,7 @@ def fold_results(
 def _outcome(
     plan: TrainingPlan, fold: Fold, seed: int, folder: Path, sensitivity: float | None
 ) -> tuple[FoldResult, Model]:
-    """With a sensitivity, a model that follows streams is also tried on those of the set."""
+    """With a sensitivity, the model is also tried on the test subjects' streams or untrimmed recordings."""
     clips = plan.data.clips
     assert clips
     resumed, started, cpu_started = any(folder.glob("*")), time.monotonic(), _cpu_time()
@@ -81,8 +88,32 @@ def _outcome(
 
         trials = SimulatedTrials(trained.model, fold.tests.__contains__, sensitivity)
         cases = {name: metrics.figures() for name, metrics in trials.run(plan.data.folder)}
-    truth, findings = [sample.action for sample in tested], dict(trained.findings)
-    return FoldResult(fold.name, seed, truth, answers, findings, cases, seconds, cpu_seconds, resumed), trained.model
+    elif sensitivity is not None and (recordings := [each for each in clips.untrimmed if each.subject in fold.tests]):
+        cases = {"untrimmed recordings": _event_figures(trained.model, recordings, plan.data.reading, sensitivity)}
+    result = FoldResult(
+        fold=fold.name,
+        seed=seed,
+        clips=[sample.name for sample in tested],
+        subjects=[clips.subject_name(sample.subject) for sample in tested],
+        truth=[sample.action for sample in tested],
+        answers=answers,
+        findings=dict(trained.findings),
+        cases=cases,
+        seconds=seconds,
+        cpu_seconds=cpu_seconds,
+        resumed=resumed,
+    )
+    return result, trained.model
+
+
+def _event_figures(
+    model: Model, recordings: Sequence[LabelledRecording], reading: ReadOptions, sensitivity: float
+) -> dict[str, object]:
+    metrics, options = new_metrics(model, LEAST_OVERLAP), replace(reading.pipeline, sensitivity=sensitivity)
+    for recording in recordings:
+        with reading.open(recording.path) as source, Pipeline(source.info, model, options) as pipeline:
+            score(pipeline, source, recording.labels, [metrics])
+    return metrics.figures()
 
 
 def _cpu_time() -> float:

@@ -47,7 +47,7 @@ def report_page(figures: Mapping[str, Any], data: DatasetFolder, with_images: bo
     if findings := list(map(_table, tables.finding_tables(figures["findings"]))):
         parts += ["<h2>Findings</h2>", *findings]
     if with_images and (images := list(_images(data))):
-        legend = "Each action's first clip: the DMM on the left, and the EDMM on the right. Faint motion is brightened."
+        legend = "Each action's first clip: the DMM on the left, and the EDMM on the right. The scale is logarithmic."
         parts += [f"<h2>Motion maps</h2><p>{legend}</p>", *images]
     return "\n".join([*parts, "</body></html>\n"]).encode()
 
@@ -94,7 +94,7 @@ def _images(data: DatasetFolder) -> Iterator[str]:
 
 
 def _image(image: NDArray[np.uint8], name: str) -> str:
-    coloured = cv2.applyColorMap(np.sqrt(image * 255.0).astype(np.uint8), cv2.COLORMAP_INFERNO)
+    coloured = cv2.applyColorMap(image, cv2.COLORMAP_INFERNO)
     content = b64encode(cv2.imencode(".png", coloured)[1].tobytes()).decode()
     return f'<img alt="{name}" src="data:image/png;base64,{content}">'
 

@@ -1,10 +1,11 @@
 """A study's figures, from its outcomes. They are what --json prints, and what the tables and the report show."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from scipy.stats import t as student
 
 from actspot.evaluation.folds import FoldResult
 from actspot.training.plan import TrainingPlan
@@ -29,6 +30,7 @@ def figures_of(plan: TrainingPlan, outcomes: Sequence[FoldResult]) -> Figures:
     return {
         "accuracy": whole["accuracy"],
         "spread": whole["spread"],
+        "interval": whole["interval"],
         "data": clips.name,
         "recipe": plan.recipe,
         "protocol": plan.protocol,
@@ -43,7 +45,17 @@ def figures_of(plan: TrainingPlan, outcomes: Sequence[FoldResult]) -> Figures:
         "branches": branches,
         "findings": averaged([outcome.findings for outcome in outcomes]),
         "cases": averaged([outcome.cases for outcome in outcomes]),
+        "predictions": list(_predictions(outcomes, names)),
     }
+
+
+def _predictions(outcomes: Sequence[FoldResult], branches: Sequence[str]) -> Iterator[dict[str, object]]:
+    for outcome in outcomes:
+        for row, (clip, subject, action) in enumerate(zip(outcome.clips, outcome.subjects, outcome.truth, strict=True)):
+            predicted = outcome.answers[branches[0]][row]
+            facts = {"clip": clip, "subject": subject, "fold": outcome.fold, "seed": outcome.seed, "action": action}
+            others = {f"predicted_{name.replace(' ', '_')}": outcome.answers[name][row] for name in branches[1:]}
+            yield facts | {"predicted": predicted, "correct": int(predicted == action)} | others
 
 
 def branch_figures(outcomes: Sequence[FoldResult], branch: str, actions: Sequence[str]) -> Figures:
@@ -52,25 +64,47 @@ def branch_figures(outcomes: Sequence[FoldResult], branch: str, actions: Sequenc
     columns: list[str | None] = [*actions, None]
     by_seed: dict[int, list[float]] = {}
     by_fold: dict[str, list[float]] = {}
+    by_subject: dict[str, list[bool]] = {}
     for outcome in outcomes:
         pairs = list(zip(outcome.truth, outcome.answers[branch], strict=True))
-        for truth, answer in pairs:
+        for subject, (truth, answer) in zip(outcome.subjects, pairs, strict=True):
+            by_subject.setdefault(subject, []).append(truth == answer)
             confusion[actions.index(truth), columns.index(answer)] += 1
         accuracy = sum(truth == answer for truth, answer in pairs) / len(pairs)
         by_seed.setdefault(outcome.seed, []).append(accuracy)
         by_fold.setdefault(outcome.fold, []).append(accuracy)
     seeds, folds = ([float(np.mean(each)) for each in group.values()] for group in (by_seed, by_fold))
     counts = zip(actions, confusion.diagonal(), confusion.sum(1), confusion.sum(0), strict=False)
+    clips = len({clip for outcome in outcomes for clip in outcome.clips})
     return {
         "accuracy": averaged(seeds),
+        "interval": interval(averaged(seeds), list(by_subject.values()), clips),
         "spread": _deviation(seeds),
         "fold_spread": _deviation(folds),
         "by_seed": [round(accuracy, _DIGITS) for accuracy in seeds],
         "by_fold": {name: round(accuracy, _DIGITS) for name, accuracy in zip(by_fold, folds, strict=True)},
+        "by_subject": {name: round(float(np.mean(verdicts)), _DIGITS) for name, verdicts in by_subject.items()},
         "unanswered": int(confusion[:, -1].sum()) // len(seeds),
         "actions": {name: _rates(int(hits), int(true), int(said)) for name, hits, true, said in counts},
         "confusion": confusion.tolist(),
     }
+
+
+def interval(accuracy: float, verdicts: Sequence[Sequence[bool]], clips: int) -> list[float] | None:
+    """The 95 % confidence interval of the accuracy on new people, from each tested subject's right and wrong answers.
+
+    One person's clips tend to fail together. So this is Wilson's interval for as many independent clips as would vary
+    as much as these subjects do, at most all of them, and with Student's t for the number of subjects.
+    """
+    if (subjects := len(verdicts)) < 2:
+        return None
+    hits, counts = np.array([sum(each) for each in verdicts]), np.array([len(each) for each in verdicts])
+    pooled = hits.sum() / counts.sum()
+    variance = subjects / (subjects - 1) * np.square(hits - pooled * counts).sum() / counts.sum() ** 2
+    independent = min(pooled * (1 - pooled) / variance, clips) if variance else clips
+    pull = student.ppf(0.975, subjects - 1) ** 2 / independent
+    reach = np.sqrt(pull * accuracy * (1 - accuracy) + pull**2 / 4)
+    return [round(abs(float((accuracy + pull / 2 + side) / (1 + pull))), _DIGITS) for side in (-reach, reach)]
 
 
 def averaged(values: Sequence[Any]) -> Any:

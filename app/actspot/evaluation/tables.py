@@ -62,7 +62,10 @@ def accuracy_tables(figures: Mapping[str, Any]) -> Iterator[TextTable]:
     if len(whole["by_fold"]) > 1:
         rows = [[fold, *(_percent(b["by_fold"][fold]) for b in branches.values())] for fold in whole["by_fold"]]
         yield TextTable("Accuracy by fold (%)", [["", *branches], *rows])
-    titles = {"accuracy": "mean", "spread": "SD of seeds", "fold_spread": "SD of folds"}
+    if len(whole["by_subject"]) > 1:
+        rows = [[who, *(_percent(b["by_subject"][who]) for b in branches.values())] for who in whole["by_subject"]]
+        yield TextTable("Accuracy by subject (%)", [["", *branches], *rows])
+    titles = {"accuracy": "mean", "interval": "95 % interval", "spread": "SD of seeds", "fold_spread": "SD of folds"}
     keys = [key for key in titles if whole[key] is not None]
     rows = [[name, *(_percent(branch[key]) for key in keys)] for name, branch in branches.items()]
     yield TextTable("Accuracy (%)", [["", *(titles[key] for key in keys)], *rows])
@@ -90,7 +93,9 @@ def motion_table(figures: Mapping[str, Any]) -> TextTable:
     return TextTable("Real motion", [["", "figure", "of"], *rows])
 
 
-def _percent(share: float | None) -> str:
+def _percent(share: float | list[float] | None) -> str:
+    if isinstance(share, list):
+        return " to ".join(map(_percent, share))
     return "-" if share is None else f"{100 * share:.1f}"
 
 

@@ -38,7 +38,7 @@ class Table:
         """The rows, with `names` for the header's cells. `times` are those that every row fills. Raises ValueError."""
         columns = [names.index(name) for name in times]
         for line, cells in self.rows:
-            if self._hides_rows(cells, columns):
+            if columns and self._hides_rows(cells, columns):
                 raise ValueError(f'line {line} opens a quote (") that takes in the rows below. Close or remove it.')
             if any(cells[len(names) :]):
                 raise ValueError(

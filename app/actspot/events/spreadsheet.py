@@ -28,6 +28,7 @@ _VALUE = rf"(?:{_MONTH}[ ./-]?|\.)?\d[\d .,:/%e+-]*(?:{_MONTH})?|true|false"
 _NOT_TAKEN_AS_TEXT = re.compile(rf"'*(?:{_FORMULA}|(?:{_VALUE})\Z)", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand )?(totals?|sum):?", re.IGNORECASE)
 _MAX_TITLE_ROWS = 1000
+_SEPARATORS = ",;\t|"
 
 
 def header(columns: Iterable[str] = COLUMNS) -> bytes:
@@ -56,10 +57,8 @@ def encode(events: list[Event]) -> bytes:
 
 def decode(content: bytes) -> Annotations:
     """Any table of labels: ours, a user's own, or another program's export."""
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise ValueError("this is a workbook, not CSV. Save it as CSV.")
-    text = decode_text(content)
-    for separator in ",;\t|":
+    text = _text_of(content)
+    for separator in _SEPARATORS:
         title: list[list[str]] = []
         for line, cells in islice(_rows(text, separator), _MAX_TITLE_ROWS):
             if read := _reader_for(cells):
@@ -67,6 +66,23 @@ def decode(content: bytes) -> Annotations:
                 return read(Table(title, line, cells, below, separator))
             title.append(cells)
     return tab_text.read_without_header(text)
+
+
+def decode_records(content: bytes, required: Iterable[str]) -> list[Record]:
+    """The rows of any table whose first row has the `required` fields, or names for them. Raises ValueError."""
+    text, required = _text_of(content), set(required)
+    for separator in _SEPARATORS:
+        line, cells = next(_rows(text, separator), (1, []))
+        if required <= set(names := field_names(cells)):
+            records = Table([], line, cells, list(_rows(text, separator))[1:], separator).records(names, ())
+            return [(line, {name: _from_text(cell) for name, cell in cells.items()}) for line, cells in records]
+    raise ValueError("its first row does not name the columns that it needs.")
+
+
+def _text_of(content: bytes) -> str:
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise ValueError("this is a workbook, not CSV. Save it as CSV.")
+    return decode_text(content)
 
 
 def _reader_for(header: list[str]) -> Callable[[Table], Annotations] | None:

@@ -70,9 +70,9 @@ def _project(points: Floats, centre: Floats, areas: Floats, views: NDArray[np.ui
         row, column = int(down + 0.5), int(right + 0.5)
         views[1, row, column] = max(views[1, row, column], np.uint16(128 + (near - half) * CELL_SIZE * 100))
         share = points[index, 3] / CELL_SIZE**2
-        _spread(areas, 0, down, right, share)
-        _spread(areas, 1, down, near, share)
-        _spread(areas, 2, near, right, share)
+        spread(areas, 0, down, right, share)
+        spread(areas, 1, down, near, share)
+        spread(areas, 2, near, right, share)
     for row in range(CELLS):
         for column in range(CELLS):
             views[0, row, column] = min(areas[0, row, column] * 160, 255)
@@ -82,7 +82,7 @@ def _project(points: Floats, centre: Floats, areas: Floats, views: NDArray[np.ui
 
 
 @kernel
-def _spread(areas: Floats, view: int, y: float, x: float, share: float) -> None:
+def spread(areas: Floats, view: int, y: float, x: float, share: float) -> None:
     row, column, one = np.uintp(y), np.uintp(x), np.uintp(1)  # unsigned, so that numba does not test their sign
     below, beside = y - row, x - column
     areas[view, row, column] += share * (1 - below) * (1 - beside)

@@ -14,7 +14,7 @@ from typing import Any, get_args
 from actspot.core.errors import ActspotError
 from actspot.core.skeleton import JOINTS
 from actspot.model.action_encoding import decode_action, encode_action
-from actspot.model.kinds import PAPER_METHODS, Model, PaperModel, TaughtModel, TrainedModel
+from actspot.model.kinds import CLASSIFIER_METHODS, ClassifierModel, Model, TaughtModel, TrainedModel
 from actspot.model.take_encoding import decode_take, encode_take
 from actspot.model.takes import MAX_TAKE_SECONDS, ActionKind, TaughtAction
 
@@ -97,26 +97,28 @@ def _manifest(model: Model, entries: dict[str, bytes]) -> dict[str, object]:
     match model:
         case TrainedModel():
             entries |= {f"{name}.onnx": graph for name, graph in model.graphs.items()}
-        case PaperModel():
+        case ClassifierModel():
             entries[_CLASSIFIER] = model.graph
         case TaughtModel():
             return _taught_manifest(model, entries)
     return model.describe() | {"actions": list(map(encode_action, model.actions))}
 
 
-def _with_networks(manifest: dict[str, Any], archive: zipfile.ZipFile, format: int) -> TrainedModel | PaperModel:
+def _with_networks(manifest: dict[str, Any], archive: zipfile.ZipFile, format: int) -> TrainedModel | ClassifierModel:
     name, threshold, training = str(manifest["name"]), float(manifest["threshold"]), dict(manifest["training"])
     actions = tuple(decode_action(entry, format) for entry in manifest["actions"])
     if not 0 < threshold < 1 or not 0 < len(actions) == len({action.name for action in actions}):
         raise ValueError("bad threshold or actions")
     classifier, features = manifest.get("classifier"), int(manifest["features"]) if format > 1 else 1
-    if features not in (PaperModel if classifier else TrainedModel).FEATURE_VERSIONS:
+    if features not in (ClassifierModel if classifier else TrainedModel).FEATURE_VERSIONS:
         raise ActspotError(f"{archive.filename} expects features of version {features}. Upgrade actspot.")
     if classifier:
         method, longest = classifier["method"], float(classifier["longest"])
-        if method not in PAPER_METHODS or not 0 < longest <= MAX_TAKE_SECONDS:
+        order = tuple(classifier.get("stream_order", ()))
+        if method not in CLASSIFIER_METHODS or not 0 < longest <= MAX_TAKE_SECONDS or set(order) - {"depth", "pose"}:
             raise ValueError("bad classifier")
-        return PaperModel(name, actions, method, _graph(archive, _CLASSIFIER), longest, threshold, training, features)
+        graph = _graph(archive, _CLASSIFIER)
+        return ClassifierModel(name, actions, method, graph, longest, threshold, training, features, order)
     networks = _GRAPHS if "depth" in manifest["streams"] else _GRAPHS[:-1]
     graphs = {network: _graph(archive, f"{network}.onnx") for network in networks}
     slope, offset = map(float, manifest.get("calibration", (1, 0)))
@@ -162,7 +164,7 @@ def _taught(manifest: dict[str, Any], archive: zipfile.ZipFile, format: int) -> 
         raise ValueError("bad take")
     counterexamples, base = tuple(map(take, manifest["counterexamples"])), manifest["base"]
     base = None if base is None else shipped_model() if base == "shipped" else _with_networks(base, archive, format)
-    if isinstance(base, PaperModel):
+    if isinstance(base, ClassifierModel):
         raise ValueError("bad base")
     try:
         return TaughtModel(str(manifest["name"]), taught_actions, counterexamples, base)

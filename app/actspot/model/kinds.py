@@ -1,4 +1,4 @@
-"""The three kinds of model: trained by our recipe, a paper's classifier, and taught from takes."""
+"""The three kinds of model: a trained detector, a classifier of whole clips, and one that is taught from takes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ from actspot.core.actions import Action
 from actspot.core.errors import ActspotError
 from actspot.model.takes import MAX_TAKES, MAX_TOTAL_COUNTEREXAMPLE_SECONDS, Take, TaughtAction
 
-PAPER_METHODS = ("edmm-cnn", "dmm-cnn", "joint-dynamics")
+CLASSIFIER_METHODS = ("edmm-cnn", "dmm-cnn", "joint-dynamics", "joint-dynamics-centred", "clip-classifier")
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,30 +36,36 @@ class TrainedModel:
 
 
 @dataclass(frozen=True, eq=False)
-class PaperModel:
-    """One paper's classifier. It names a whole movement, and has no answer for "no action"."""
+class ClassifierModel:
+    """A classifier of clips, a paper's or ours. It names a whole movement, and has no answer for "no action"."""
 
-    FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = (1,)
+    FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = (1, 2)  # they differ in `motion_image` alone
 
     name: str
     actions: tuple[Action, ...]
-    method: str  # one of PAPER_METHODS
+    method: str  # one of CLASSIFIER_METHODS
     graph: bytes = field(repr=False)  # from the method's features to logits
     longest: float  # seconds: few of its training clips were longer
     threshold: float = 0.5  # more likely than all the other actions together
     training: Mapping[str, Any] = field(default_factory=dict)
     feature_version: int = FEATURE_VERSIONS[-1]
+    preferred: tuple[str, ...] = ()  # the streams that it can use, best first, if not its method's usual ones
 
     @property
     def streams(self) -> tuple[str, ...]:
-        return ("depth",) if self.needs_depth else ("depth", "pose")
+        return tuple(sorted(self.stream_order))
 
     @property
-    def needs_depth(self) -> bool:
-        return self.method != "joint-dynamics"
+    def stream_order(self) -> tuple[str, ...]:
+        return self.preferred or (("depth",) if self.is_cnn else ("pose", "depth"))
+
+    @property
+    def is_cnn(self) -> bool:
+        return self.method in ("edmm-cnn", "dmm-cnn")
 
     def describe(self) -> dict[str, object]:
-        return _network_facts(self) | {"classifier": {"method": self.method, "longest": self.longest}}
+        facts = {"method": self.method, "longest": self.longest, "stream_order": list(self.stream_order)}
+        return _network_facts(self) | {"classifier": facts}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +109,7 @@ class TaughtModel:
         }
 
 
-Model = TrainedModel | PaperModel | TaughtModel
+Model = TrainedModel | ClassifierModel | TaughtModel
 
 
 def trained_part(model: Model) -> TrainedModel | None:
@@ -115,6 +121,6 @@ def _common_facts(model: Model) -> dict[str, object]:
     return {"name": model.name, "streams": list(model.streams), "actions": [action.name for action in model.actions]}
 
 
-def _network_facts(model: TrainedModel | PaperModel) -> dict[str, object]:
+def _network_facts(model: TrainedModel | ClassifierModel) -> dict[str, object]:
     facts = {"features": model.feature_version, "threshold": model.threshold, "training": dict(model.training)}
     return _common_facts(model) | facts

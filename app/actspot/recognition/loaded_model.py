@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from actspot.model.file import shipped_model
-from actspot.model.kinds import Model, PaperModel, TaughtModel, TrainedModel, trained_part
+from actspot.model.kinds import ClassifierModel, Model, TaughtModel, TrainedModel, trained_part
 from actspot.recognition.detector import EventDetector, KeypointSequence
 from actspot.recognition.neural.detector import ThresholdDetector
 from actspot.recognition.neural.networks import Networks
@@ -42,7 +42,7 @@ def prepare_model(model: Model, streams: tuple[str, ...]) -> LoadedModel:
     match model:
         case TrainedModel():
             return LoadedModel(networks, lambda: ThresholdDetector(model, Scorer(networks)))
-        case PaperModel():
+        case ClassifierModel():
             classifier = ClipClassifier(model)
             return LoadedModel(networks, lambda: WindowDetector(classifier))
         case TaughtModel():

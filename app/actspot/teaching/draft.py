@@ -11,7 +11,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.safe_files import write_output
 from actspot.core.text import one_line
 from actspot.model.file import encode_model
-from actspot.model.kinds import Model, PaperModel, TaughtModel, TrainedModel
+from actspot.model.kinds import ClassifierModel, Model, TaughtModel, TrainedModel
 from actspot.model.takes import ActionKind, Take, TaughtAction
 from actspot.teaching.taught_actions import make_taught_action
 
@@ -33,9 +33,9 @@ class ModelDraft:
                 return cls(base=model)
             case TaughtModel():
                 return cls(model.taught_actions, model.counterexamples, model.base)
-            case PaperModel():
+            case ClassifierModel():
                 raise ActspotError(
-                    f"{model.name} is a paper's classifier, which cannot be taught more actions. "
+                    f"{model.name} is a classifier of whole clips, which cannot be taught more actions. "
                     "Extend the default model, or train this one again with the new clips."
                 )
 

@@ -1,17 +1,22 @@
 """The user's cache of features, and of the work that an interrupted command resumes."""
 
 import hashlib
+import io
 import logging
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
+from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
 from actspot.core.errors import ActspotError
+from actspot.core.safe_files import write_whole
 
 log = logging.getLogger("actspot")
 
@@ -33,6 +38,18 @@ def feature_folder(subject: Path, state: str) -> Path:
     for stale in set(folder.parent.iterdir()) - {folder}:
         shutil.rmtree(stale, ignore_errors=True)
     return folder
+
+
+def cached_array(folder: Path | None, key: object, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
+    """What `make` gives, which is kept in a `feature_folder` if there is one."""
+    entry = folder and folder / f"{digest(key)}.npy"
+    if entry and entry.exists():
+        return np.asarray(np.load(entry))
+    array = make()
+    if entry:
+        np.save(content := io.BytesIO(), array)
+        write_whole(entry, content.getvalue())
+    return array
 
 
 @contextmanager

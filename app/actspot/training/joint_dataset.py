@@ -154,7 +154,7 @@ def from_takes(
             for track, spatial in ((each.take.depth, True), (each.take.pose, False))
             if track
         ]
-        for name in catalogue.names
+        for name in (*catalogue.names, "")  # the last are stretches of no action
     ]
     pools = [pool for pool in pools if pool]
     while True:
@@ -166,7 +166,7 @@ def from_takes(
         joints = sample(track.joints, source) + errors(ticks, rng, rng.uniform(0.003, 0.02))
         joints = joints @ (np.eye(3) + rng.normal(0, 0.08, (3, 3))) * (1, 1, spatial)
         features = JointFeatures(spatial=spatial).push(joints, track.visible[source.round().astype(int)])
-        yield JointSample(features, targets([span.moved(lead, stretch)], ticks, catalogue))
+        yield JointSample(features, targets([span.moved(lead, stretch)] if span.action else [], ticks, catalogue))
 
 
 def _moving_time(joints: Floats) -> tuple[float, float]:

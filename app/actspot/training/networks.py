@@ -1,4 +1,4 @@
-"""The three networks of the default recipe."""
+"""The three networks of the built-in and detector recipes."""
 
 from typing import NamedTuple
 

@@ -21,7 +21,7 @@ from actspot.training.targets import IGNORE
 Network = TypeVar("Network", bound=nn.Module)
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 _DECAY = 0.05
-_OUTER_LAYERS = ("verdicts", "locate.1", "exit.3", "weights", "silence")  # these give the answers, and use AdamW
+_OUTER_LAYERS = ("verdicts", "locate.1", "exit.3", "weights", "silence", "dense")  # they answer, and use AdamW
 _SECONDS_A_CHECKPOINT = 30
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from actspot.core.errors import ActspotError
-from actspot.model.kinds import PaperModel, TrainedModel
-from actspot.training import RECIPES, cache
+from actspot.model.kinds import ClassifierModel, TrainedModel
+from actspot.training import BUILT_IN_RECIPE, RECIPES, cache
 from actspot.training.datasets.loading import DatasetFolder
 from actspot.training.protocols import SUBJECTS, Fold, folds_of
 from actspot.training.samples import Recipe, TrainingResult, TrainingRun
@@ -24,10 +24,15 @@ class TrainingPlan:
     effort: float = 1.0
 
     def __post_init__(self) -> None:
-        if not self.data.clips and (self.recipe != "default" or self.protocol not in SUBJECTS):
+        if not self.data.clips and (self.recipe != BUILT_IN_RECIPE or self.protocol not in SUBJECTS):
             raise ActspotError(
-                f"{self.data.folder} holds whole data sets, which together take only --recipe default with "
+                f"{self.data.folder} holds whole data sets, which together take only --recipe built-in with "
                 f"--protocol {', '.join(SUBJECTS)}. Name the folder of one set."
+            )
+        if self.data.clips and self.recipe == BUILT_IN_RECIPE:
+            raise ActspotError(
+                f"--recipe built-in learns from all the data sets together, and {self.data.folder} is one set. "
+                "Use --recipe detector."
             )
 
     def workspace(self, command: str, restart: bool = False) -> AbstractContextManager[Path]:
@@ -41,7 +46,7 @@ class TrainingPlan:
             raise ActspotError(f"--protocol {self.protocol} trains {len(folds)} models, not one. Choose another.")
         return folds[0]
 
-    def model(self, workspace: Path) -> TrainedModel | PaperModel:
+    def model(self, workspace: Path) -> TrainedModel | ClassifierModel:
         folder = workspace / "model"
         if fold := self.only_fold():
             return self.train(fold, self.seed, folder).model

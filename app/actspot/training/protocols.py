@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from actspot.core.errors import ActspotError
+from actspot.core.text import one_line
 
 if TYPE_CHECKING:
     from actspot.training.samples import ClipSet, Sample
@@ -17,13 +18,16 @@ PROTOCOLS = {
     "five-splits": "five ways of halving the subjects",
     "leave-one-out": "each subject is tested in turn",
     "kth": "KTH's own nine test subjects",
-    "development": "odd subjects alone, of whom 7, 17 and so on are tested; for making choices",
+    "manifest": "as manifest.csv splits them: train and validation subjects train, and test subjects are tested",
+    "development": "for making choices: of the odd subjects, 7, 17 and so on are tested; or a manifest's validation",
 }
 _ACTION_SETS = {
     "AS1": (2, 3, 5, 6, 10, 13, 18, 20),
     "AS2": (1, 4, 7, 8, 9, 11, 12, 14),
     "AS3": (6, 14, 15, 16, 17, 18, 19, 20),
 }
+# Of a manifest: the splits that train, and those that are tested.
+_SPLITS = {"manifest": (("train", "validation"), ("test",)), "development": (("train",), ("validation",))}
 _KTH_TESTED = (2, 3, 5, 6, 7, 8, 9, 10, 22)
 
 
@@ -60,7 +64,10 @@ class Fold:
         done = {sample.action for sample in samples}
         catalogue = clips.catalogue.only(name for name in self.actions if name in done)
         actions = tuple(action for action in clips.actions if action.name in done)
-        return replace(clips, catalogue=catalogue, samples=samples, actions=actions)
+        background = tuple(each for each in clips.background if each.subject in self.trains)
+        return replace(
+            clips, catalogue=catalogue, samples=samples, actions=actions, background=background, untrimmed=()
+        )
 
     def tested(self, clips: "ClipSet") -> "tuple[Sample, ...]":
         return self._samples(clips, self.tests)
@@ -75,10 +82,11 @@ def folds_of(protocol: str, clips: "ClipSet") -> list[Fold]:
     for fold in folds:
         few = len(fold.training(clips).catalogue.names) < 2
         if few or not (fold.tested(clips) or protocol == "all"):
-            subjects = ", ".join(map(str, sorted({sample.subject for sample in clips.samples})))
+            subjects = ", ".join(one_line(clips.subject_name(n)) for n in sorted({s.subject for s in clips.samples}))
+            remedy = "Change the manifest's splits" if clips.splits else "Add clips"
             raise ActspotError(
                 f"--protocol {protocol} leaves {'fewer than two actions to learn' if few else 'nobody to test'} in "
-                f"{clips.name}, whose subjects are {subjects}. Add clips, or choose another protocol."
+                f"{clips.name}, whose subjects are {subjects}. {remedy}, or choose another protocol."
             )
     return folds
 
@@ -94,7 +102,12 @@ def _folds(protocol: str, clips: "ClipSet") -> Iterator[Fold]:
     needed = {"action-sets": "MSR-Action3D", "kth": "KTH"}.get(protocol, clips.name)
     if clips.name != needed:
         raise ActspotError(f"--protocol {protocol} is for {needed}, not {clips.name}. Choose another.")
-    if protocol in SUBJECTS:
+    if protocol == "manifest" and not clips.splits:
+        raise ActspotError(f"--protocol manifest needs a manifest.csv with a column split, and {clips.name} has none.")
+    if clips.splits and protocol in _SPLITS:
+        trains, tests = (frozenset(n for n in subjects if clips.splits[n] in side) for side in _SPLITS[protocol])
+        yield Fold(protocol, trains, tests, names)
+    elif protocol in SUBJECTS:
         fold = split(protocol, SUBJECTS[protocol])
         yield replace(fold, tests=frozenset(subject for subject in fold.tests if is_tested(protocol, subject)))
     elif protocol == "first-half":

@@ -93,7 +93,7 @@ class BuiltInRecipe:
         clips = sorted(
             corpus.timed + corpus.authored + corpus.floor, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))
         )
-        record = {"recipe": "default", "subjects": corpus.subjects, "seed": self.run.seed, "effort": self.run.effort}
+        record = {"recipe": "built-in", "subjects": corpus.subjects, "seed": self.run.seed, "effort": self.run.effort}
         return TrainedModel("default", describe_actions(clips, BUILT_IN), graphs, _THRESHOLD, record)
 
 

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from actspot.core.actions import Action
+import numpy as np
+
+from actspot.core.actions import TICK_RATE, Action
 from actspot.core.arrays import Floats
+from actspot.core.records import Event
 from actspot.features.edmm import Images
-from actspot.model.kinds import PaperModel, TrainedModel
-from actspot.model.takes import Take
+from actspot.model.kinds import ClassifierModel, TrainedModel
+from actspot.model.takes import KeypointTrack, Take
 from actspot.training.catalogue import Catalogue
-from actspot.training.motion import Clip
+from actspot.training.motion import RATE, Clip, levelling
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,11 +27,28 @@ class Sample:
     # As the authors distribute them, for the papers' recipes.
     frames: Callable[[], Images] | None = None  # (T, H, W) depth without its background, mirrored
     points: Floats | None = None  # (T, joints, 2), the two coordinates that the joint-dynamics paper takes
-    # For the default recipe: a measured skeleton and surfaces, or what the pipeline saw in a recording.
+    # For our recipes: a measured skeleton and surfaces, or what the pipeline saw in a recording.
     clip: Clip | None = None
     surfaces: Callable[[], list[Floats]] | None = None  # for each of the clip's frames, (N, 3) points in its axes
     stream: Clip | None = None  # the continuous recording that the clip was cut from
     take: Take | None = None
+    silhouettes: Callable[[], list[Floats]] | None = None  # for each tick, (N, 4) points as the tracker gives them
+
+    @property
+    def track(self) -> KeypointTrack | None:
+        """Its most exact joints, a row a tick."""
+        if not self.clip:
+            return self.take.track if self.take else None
+        joints = self.clip.joints[:: RATE // TICK_RATE]
+        return KeypointTrack(joints, np.ones(joints.shape[:2], np.bool_))
+
+
+class LabelledRecording(NamedTuple):
+    """An untrimmed recording of one subject, and its true events."""
+
+    path: Path
+    subject: int
+    labels: tuple[Event, ...]
 
 
 @dataclass(frozen=True)
@@ -41,6 +61,20 @@ class ClipSet:
     joint_names: tuple[str, ...] = ()  # of the samples' `points`
     actions: tuple[Action, ...] = ()  # of a set of takes: each action as `teach` would show it
     notes: tuple[str, ...] = ()  # whatever must be said beside a figure from this set
+    # Of a user's own set.
+    background: tuple[Sample, ...] = ()  # stretches that show no action
+    untrimmed: tuple[LabelledRecording, ...] = ()
+    subject_names: Mapping[int, str] = field(default_factory=dict)
+    splits: Mapping[int, str] = field(default_factory=dict)  # by subject: train, validation or test
+
+    def subject_name(self, subject: int) -> str:
+        return self.subject_names.get(subject, str(subject))
+
+    @property
+    def level(self) -> Floats:
+        """The matrix that undoes the tilt of a Kinect set's camera. The pipeline has levelled recordings already."""
+        clips = self.streams or [sample.clip for sample in self.samples if sample.clip]
+        return np.asarray(np.mean([levelling(clip.joints) for clip in clips], 0) if clips else np.eye(3), np.float32)
 
     @property
     def streams(self) -> list[Clip]:
@@ -64,7 +98,7 @@ class TrainingRun:
 class TrainingResult:
     """A trained model, and the means to test it on clips."""
 
-    model: TrainedModel | PaperModel
+    model: TrainedModel | ClassifierModel
     # For each branch, the whole model first, (samples, actions) scores in the catalogue's order. The highest wins.
     # A row of NaN is no answer, which counts as an error.
     score: Callable[[Sequence[Sample]], Mapping[str, Floats]]

@@ -20,6 +20,11 @@ def test_dynamics_counts_each_joints_steps_by_direction():
     assert dynamics(steps.cumsum(0), 4).reshape(2, 4).tolist() == [[2, 0, 0, 1], [0, 2, 1, 0]]
 
 
+def test_weighted_dynamics_hardly_counts_jitter():
+    steps = np.array([[(0, 0), (0, 0)], [(4, 3), (0.001, 0.001)], [(-12, 16), (0.001, -0.001)]], np.float32)
+    assert dynamics(steps.cumsum(0), 4, weighted=True) ** 2 == pytest.approx([0.2, 0.8, *[0] * 6], abs=1e-3)
+
+
 def test_centred_points_are_the_same_from_any_place_and_in_any_units():
     joints = doing("zigzag")
     visible = np.ones(joints.shape[:2], bool)
@@ -42,13 +47,19 @@ def moving_block(left=0):
 def test_the_enhanced_picture_keeps_the_motion_and_drops_the_flicker():
     plain, enhanced = (motion_image(moving_block(), enhanced) for enhanced in (False, True))
     assert plain.shape == (SIDE, SIDE)
-    assert plain[50:, :50].max() == 255
-    assert enhanced[50:].max() == 0
-    assert enhanced[:20, 50:].max() == 255
+    assert plain[70:].max() > 100
+    assert enhanced[70:].max() == 0
+    assert enhanced[28:45, 80:].max() > 150
+
+
+def test_a_picture_is_placed_by_the_person_and_no_bright_spot_dims_it():
+    frames = moving_block()
+    frames[1::2, 220:236, 10:26] = 60000  # flicker on the floor, some way off
+    assert np.array_equal(motion_image(frames, True), motion_image(moving_block(), True))
 
 
 def test_a_picture_depends_neither_on_the_place_nor_on_the_unit_of_depth():
-    assert np.array_equal(motion_image(moving_block(), True), motion_image(moving_block(90) // 5, True))
+    assert np.allclose(motion_image(moving_block(), True), motion_image(moving_block(90) // 5, True), atol=1)
     assert not motion_image(np.zeros((3, 8, 8), np.uint16), True).any()
 
 

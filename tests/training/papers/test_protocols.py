@@ -1,10 +1,11 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from actspot.core.errors import ActspotError
 from actspot.evaluation.folds import FoldResult
-from actspot.evaluation.results import averaged, branch_figures
+from actspot.evaluation.results import averaged, branch_figures, interval
 from actspot.training.catalogue import MSR
 from actspot.training.protocols import PROTOCOLS, folds_of
 from actspot.training.samples import ClipSet, Sample
@@ -14,7 +15,7 @@ def names_only(name="MSR-Action3D", subjects=range(1, 11)):
     return ClipSet(name, MSR, tuple(Sample("", action, subject) for action in MSR.names for subject in subjects))
 
 
-@pytest.mark.parametrize("protocol", sorted(PROTOCOLS.keys() - {"all"}))
+@pytest.mark.parametrize("protocol", sorted(PROTOCOLS.keys() - {"all", "manifest"}))
 def test_no_subject_is_on_both_sides(protocol):
     clips = names_only("KTH", range(1, 26)) if protocol == "kth" else names_only()
     for fold in folds_of(protocol, clips):
@@ -37,6 +38,14 @@ def test_who_trains_and_who_is_tested():
         assert list(map(len, halves)) == [count // 2] * 5
 
 
+def test_a_manifests_test_subjects_take_no_part_in_development():
+    clips = replace(names_only(subjects=(1, 2, 3)), splits={1: "test", 2: "train", 3: "validation"})
+    clips = replace(clips, background=tuple(Sample("", "", subject) for subject in (1, 2, 3)))
+    (final,), (development,) = folds_of("manifest", clips), folds_of("development", clips)
+    assert (final.trains, final.tests, development.trains, development.tests) == ({2, 3}, {1}, {2}, {3})
+    assert [sample.subject for sample in development.training(clips).background] == [2]
+
+
 def test_an_action_set_has_only_its_own_eight_actions():
     clips = names_only()
     _, _, third = folds = folds_of("action-sets", clips)
@@ -48,6 +57,7 @@ def test_an_action_set_has_only_its_own_eight_actions():
     ("protocol", "clips", "message"),
     [
         ("action-sets", names_only("UTD-MHAD"), "is for MSR-Action3D, not UTD-MHAD"),
+        ("manifest", names_only(), "needs a manifest.csv with a column split"),
         ("odd", names_only(subjects=(1, 7)), "nobody to test in MSR-Action3D, whose subjects are 1, 7"),
         ("odd", names_only(subjects=(2, 4)), "fewer than two actions to learn"),
     ],
@@ -57,7 +67,9 @@ def test_a_protocol_that_does_not_fit_is_refused(protocol, clips, message):
         folds_of(protocol, clips)
 
 
-OUTCOME = FoldResult("odd", 0, list("aaaabbc"), {"fused": [*"aaabb", None, "b"]}, {}, {}, 1, 1, False)
+OUTCOME = FoldResult(
+    "odd", 0, list("1234567"), list("2224444"), list("aaaabbc"), {"fused": [*"aaabb", None, "b"]}, {}, {}, 1, 1, False
+)
 
 
 def test_each_actions_rates_and_a_missing_answer():
@@ -73,6 +85,18 @@ def test_seeds_give_a_mean_and_a_spread():
     figures = branch_figures([OUTCOME, perfect], "fused", "abc")
     assert figures["by_seed"] == [0.571429, 1]
     assert (figures["accuracy"], figures["spread"]) == pytest.approx((11 / 14, 3 / 7 / 2**0.5), abs=1e-4)
+
+
+def test_the_interval_covers_the_truth_although_people_differ():
+    rng, covered, widths = np.random.default_rng(0), 0, []
+    for _ in range(300):
+        verdicts = rng.random((5, 55)) < rng.beta(18, 2, (5, 1))  # 0.9 on average
+        low, high = interval(verdicts.mean(), verdicts.tolist(), verdicts.size)
+        covered, widths = covered + (low <= 0.9 <= high), [*widths, high - low]
+    assert covered / 300 > 0.92
+    assert np.mean(widths) < 0.22
+    assert interval(1, [[True] * 50] * 5, 250) == pytest.approx([0.97, 1], abs=1e-3)
+    assert interval(0.5, [[True, False]], 2) is None
 
 
 def test_findings_are_averaged_over_folds():

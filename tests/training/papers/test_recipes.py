@@ -15,7 +15,7 @@ from actspot.model.takes import KeypointTrack
 from actspot.recognition.papers.classifier import ClipClassifier
 from actspot.teaching.draft import ModelDraft
 from actspot.training.papers import cnn, svm_fusion
-from actspot.training.papers.joint_dynamics import train_joint_dynamics
+from actspot.training.papers.joint_dynamics import train_centred, train_joint_dynamics
 from actspot.training.samples import Sample, TrainingRun
 from support import pupils
 from support.made_up_sets import GESTURES, bar_frames, clip_set, jittered
@@ -34,17 +34,17 @@ def joint_model(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def depth_trained(tmp_path_factory):
-    """A few steps of the network at its full size."""
+    """A few steps of the network."""
     clips = clip_set(subjects=1, takes=1)
     samples = tuple(replace(each, frames=partial(bar_frames, i)) for i, each in enumerate(clips.samples))
     return cnn.train_edmm_cnn(
-        replace(clips, samples=samples), TrainingRun(tmp_path_factory.mktemp("depth"), effort=0.04)
+        replace(clips, samples=samples), TrainingRun(tmp_path_factory.mktemp("depth"), effort=0.15)
     )
 
 
-@pytest.mark.parametrize("names", [GESTURES, GESTURES[:2]])
-def test_the_joint_graph_matches_scikit_learn(names, tmp_path):
-    trained = train_joint_dynamics(clip_set(names, subjects=2), TrainingRun(tmp_path))
+@pytest.mark.parametrize(("train", "names"), [(train_joint_dynamics, GESTURES[:2]), (train_centred, GESTURES)])
+def test_the_joint_graph_matches_scikit_learn(train, names, tmp_path):
+    trained = train(clip_set(names, subjects=2), TrainingRun(tmp_path))
     clip_classifier, strangers = (
         ClipClassifier(trained.model),
         [each for each in clip_set(names, 3).samples if each.subject == 3],
@@ -89,11 +89,11 @@ def test_the_network_matches_torch_and_has_the_published_layers(depth_trained, t
     graph = onnx.load_from_string(model.graph).graph
     shapes = {each.name: tuple(each.dims) for each in graph.initializer}
     assert [shapes[node.input[1]] for node in graph.node if node.op_type == "Conv"] == [
-        (64, 1, 7, 7),
-        (128, 64, 5, 5),
-        (256, 128, 5, 5),
-        (512, 256, 5, 5),
-        (1024, 512, 3, 3),
+        (16, 1, 7, 7),
+        (16, 16, 5, 5),
+        (32, 16, 5, 5),
+        (64, 32, 5, 5),
+        (128, 64, 3, 3),
     ]
     assert "BatchNormalization" not in {node.op_type for node in graph.node}
     assert cnn.RaoNetwork(3).convolutions[:2](torch.zeros(1, 1, SIDE, SIDE)).shape[-1] == 28
@@ -101,7 +101,9 @@ def test_the_network_matches_torch_and_has_the_published_layers(depth_trained, t
 
 def test_a_depth_model_judges_a_movement_once_and_rest_never(depth_trained, monkeypatch):
     shown = []
-    monkeypatch.setattr(ClipClassifier, "probabilities", lambda _, image: shown.append(image) or np.float32([0, 1, 0]))
+    monkeypatch.setattr(
+        ClipClassifier, "probabilities", lambda _, image, **__: shown.append(image) or np.float32([0, 1, 0])
+    )
     model = replace(depth_trained.model, longest=4)
     (event,) = pupils.events(model, pupils.doing("nothing", "left_lasso", rest=0.7), streams=("depth",))
     assert (event.action, event.streams) == ("wings", ("depth",))
@@ -147,7 +149,7 @@ def test_a_classifier_cannot_be_extended(joint_model):
 
 
 def test_a_damaged_classifier_is_named(joint_model, tmp_path):
-    for damage in ({"method": "other"}, {"longest": 1e9}):
+    for damage in ({"method": "other"}, {"longest": 1e9}, {"preferred": ("sound",)}):
         with pytest.raises(ActspotError, match="is damaged"):
             through_a_file(replace(joint_model, **damage), tmp_path)
     with pytest.raises(ActspotError, match="is damaged"):

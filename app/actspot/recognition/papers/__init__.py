@@ -1,1 +1,1 @@
-"""Runs the papers' classifiers of whole clips on a stream."""
+"""Runs classifiers of whole clips, the papers' and ours, on a stream."""

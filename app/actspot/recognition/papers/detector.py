@@ -1,4 +1,4 @@
-"""Cuts one person's stream into clips like those that a paper's classifier learnt from, and makes events of them.
+"""Cuts one person's stream into clips like those that a classifier learnt from, and makes events of them.
 
 Such a classifier names whatever it is shown, so it is shown nothing of a person at rest. A window opens when they
 move, and is judged when they stop. Once it is as long as the training clips, it slides and is judged twice a second.
@@ -58,8 +58,8 @@ class WindowDetector(EventDetector):
 
     def push(self, observation: Observation, sensitivity: float) -> Iterator[list[Transition]]:
         self._threshold = threshold_for(self._model.threshold, sensitivity)
-        depth, pose = observation.depth, observation.pose
-        usable = {"depth": depth} if self._model.needs_depth else {"pose": pose, "depth": depth}
+        streams = {"depth": observation.depth, "pose": observation.pose}
+        usable = {name: streams[name] for name in self._model.stream_order}
         for row, time in enumerate(observation.times):
             self.scores = self.scores * np.float32(_FADE)
             seen = {
@@ -114,7 +114,8 @@ class WindowDetector(EventDetector):
         self._last_classified = now
         if np.ptp(postures(track), axis=0).max() < _MIN_TRAVEL:
             return
-        self.scores = self._classifier.of_movement(track, [t.silhouette for t in window if t.silhouette is not None])
+        silhouettes = [tick.silhouette for tick in window if tick.silhouette is not None and self._stream == "depth"]
+        self.scores = self._classifier.of_movement(track, silhouettes)
         best = int(self.scores.argmax())
         action, confidence = self._model.actions[best], float(self.scores[best])
         if self.active and self.active.action is action:

@@ -84,6 +84,14 @@ def surface(frame: Images, metres_a_unit: float) -> Floats:
     return np.stack([(CENTRE[0] - column) * z / FOCAL, (CENTRE[1] - row) * z / FOCAL, -z], 1, dtype=np.float32)
 
 
+def silhouettes(frames: Images, metres_a_unit: float) -> list[Floats]:
+    """Of every second row and column of each frame: `surface`, and the area that each point covers."""
+    sparse = np.zeros_like(frames)
+    sparse[:, ::2, ::2] = frames[:, ::2, ::2]
+    surfaces = (surface(frame, metres_a_unit) for frame in sparse)
+    return [np.column_stack([points, (2 * points[:, 2] / FOCAL) ** 2]) for points in surfaces]
+
+
 def resampled(joints: Floats, times: Floats, end: float | None = None) -> Floats:
     return sample(joints, np.interp(np.arange(0, end or times[-1], 1 / RATE), times, np.arange(len(times))))
 

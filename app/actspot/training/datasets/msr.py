@@ -38,7 +38,8 @@ def holds_msr(folder: Path) -> bool:
 
 def msr_set(folder: Path) -> ClipSet:
     """Whichever of depth and skeletons are there. A list of the sound clips is obeyed, if there is one."""
-    depths, skeletons = _files(folder, _DEPTH), _files(folder, _ON_SCREEN) | _files(folder, _IN_METRES)
+    depths, on_screen = _files(folder, _DEPTH), _files(folder, _ON_SCREEN)
+    skeletons = on_screen | _files(folder, _IN_METRES)
     sound = {name for path in folder.glob("files_used*.txt") for name in path.read_text().split()}
     samples = []
     for name in sorted(sound or depths | skeletons):
@@ -47,12 +48,17 @@ def msr_set(folder: Path) -> ClipSet:
         ]:
             raise ActspotError(f"{folder} has no {lacking[0]} file for {name}. Copy the data set again.")
         action, subject, _ = kinect.numbers(Path(name))
-        sample = Sample(name, MSR.names[action - 1], subject, partial(_frames, depths[name]) if depths else None)
+        sample = Sample(name, MSR.names[action - 1], subject)
+        if depths:
+            path = depths[name]
+            sample = replace(sample, frames=partial(_frames, path), silhouettes=partial(_silhouettes, path))
         if skeletons:
             raw = _skeleton(skeletons[name])
             clip = _clip(raw, skeletons[name])
             surfaces = partial(_surfaces, depths[name]) if depths and clip else None
-            sample = replace(sample, points=kinect.in_pixels(raw), clip=clip, surfaces=surfaces)
+            # The joint-dynamics paper reads the screen's whole pixels, in which a joint at rest takes no steps.
+            pixels = _rows(on_screen[name])[..., :2] if name in on_screen else kinect.in_pixels(raw).round()
+            sample = replace(sample, points=pixels, clip=clip, surfaces=surfaces)
         samples.append(sample)
     return ClipSet(NAME, MSR, tuple(samples), _JOINTS)
 
@@ -77,10 +83,14 @@ def _name(path: Path) -> str:
     return path.stem.rpartition("_")[0]
 
 
+def _rows(path: Path) -> Floats:
+    with kinect.reading(path):
+        return np.loadtxt(path).reshape(-1, len(_JOINTS), 4)[..., :3]
+
+
 def _skeleton(path: Path) -> Floats:
     """(T, 20, 3) in metres, from either kind of file."""
-    with kinect.reading(path):
-        raw = np.loadtxt(path).reshape(-1, len(_JOINTS), 4)[..., :3]
+    raw = _rows(path)
     if path.name.endswith(_ON_SCREEN):
         raw[..., 2] /= _SCREEN_UNITS_A_METRE
         raw[..., :2] = (raw[..., :2] - kinect.CENTRE) / (kinect.FOCAL, -kinect.FOCAL) * raw[..., 2:]
@@ -107,6 +117,10 @@ def _frames(path: Path) -> Images:
         words = np.fromfile(path, "<i4")
         count, width, height = words[:3]
         return words[3:].reshape(count, height, width).astype(np.uint16)
+
+
+def _silhouettes(path: Path) -> list[Floats]:
+    return kinect.silhouettes(_frames(path), _METRES_A_UNIT)
 
 
 def _surfaces(path: Path) -> list[Floats]:

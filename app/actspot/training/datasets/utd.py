@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 from scipy.io import loadmat
 
+from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.features.edmm import Images
 from actspot.training.catalogue import UTD
 from actspot.training.datasets import kinect
 from actspot.training.datasets.kinect import DepthClip
-from actspot.training.motion import Clip
+from actspot.training.motion import RATE, Clip
 from actspot.training.samples import ClipSet, Sample
 
 NAME, SKELETONS = "UTD-MHAD", "Skeleton/a*_skeleton.mat"
@@ -30,6 +31,7 @@ def utd_set(data: Path) -> ClipSet:
             points=kinect.in_pixels(raw),
             clip=clip,
             surfaces=partial(_surfaces, data, clip),
+            silhouettes=partial(_silhouettes, data, clip.name),
         )
         for clip, raw in _skeletons(data)
     )
@@ -56,6 +58,10 @@ def _frames(data: Path, name: str) -> Images:
     (path,) = kinect.found(data, NAME, f"Depth/{name}_depth.mat")
     with kinect.reading(path):
         return np.ascontiguousarray(loadmat(path)["d_depth"].transpose(2, 0, 1), np.uint16)
+
+
+def _silhouettes(data: Path, name: str) -> list[Floats]:
+    return kinect.silhouettes(_frames(data, name)[:: RATE // TICK_RATE], 0.001)
 
 
 def _surfaces(data: Path, clip: Clip) -> list[Floats]:

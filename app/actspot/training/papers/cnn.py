@@ -1,4 +1,4 @@
-"""`edmm-cnn` and `dmm-cnn`: Rao et al. 2024. The paper names no optimiser, schedule or scaling; those are ours."""
+"""`edmm-cnn` and `dmm-cnn`: Rao et al. 2024. The paper says nothing of training, so all of that is ours."""
 
 from collections.abc import Sequence
 
@@ -11,19 +11,23 @@ from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
 from actspot.features.motion_image import SIDE
 from actspot.training import export
-from actspot.training.optimise import DEVICE, fast_arithmetic, fit
-from actspot.training.papers.models import classifier_model
+from actspot.training.classifier_model import classifier_model
+from actspot.training.optimise import DEVICE, fast_arithmetic, fit, seeded
 from actspot.training.papers.motion_images import motion_images
 from actspot.training.samples import ClipSet, Sample, TrainingResult, TrainingRun
 
-_EPOCHS, _BATCH, _RATE = 12, 16, 3e-4
+PUBLISHED_WIDTHS = (64, 128, 256, 512, 1024)
+_WIDTHS = (16, 16, 32, 64, 128)  # these train twenty times as fast, so that augmentation gets the epochs it needs
+_EPOCHS, _BATCH, _RATE = 40, 16, 2e-3
+_DROPOUT, _SMOOTHING = 0.3, 0.1
+_AFFINE_SPREAD, _GAIN_SPREAD = ((0.1, 0.07, 0.08), (0.05, 0.07, 0.06)), 0.15  # standard deviations
 _FEWEST_STEPS = 100  # for a small set, whose epoch is a step or two
 
 
 class RaoNetwork(nn.Module):
-    """Table 1 at its widths and strides. Its sizes would need stride 1 in the first layer, at four times the cost."""
+    """Table 1's layers and strides. Its sizes would need stride 1 in the first layer, at four times the cost."""
 
-    def __init__(self, actions: int) -> None:
+    def __init__(self, actions: int, widths: Sequence[int] = _WIDTHS) -> None:
         super().__init__()
 
         def convolution(inputs: int, outputs: int, size: int, stride: int = 1) -> nn.Module:
@@ -32,22 +36,22 @@ class RaoNetwork(nn.Module):
             return nn.Sequential(layer, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
         self.convolutions = nn.Sequential(
-            convolution(1, 64, 7, stride=2),
+            convolution(1, widths[0], 7, stride=2),
             nn.MaxPool2d(2),
-            convolution(64, 128, 5),
-            convolution(128, 256, 5),
-            convolution(256, 512, 5),
+            convolution(widths[0], widths[1], 5),
+            convolution(widths[1], widths[2], 5),
+            convolution(widths[2], widths[3], 5),
             nn.MaxPool2d(2),
-            convolution(512, 1024, 3, stride=2),
+            convolution(widths[3], widths[4], 3, stride=2),
             nn.MaxPool2d(2, ceil_mode=True),
         )
-        self.dense = nn.Linear(1024 * 4 * 4, actions)
+        self.dropout, self.dense = nn.Dropout(_DROPOUT), nn.Linear(widths[4] * 4 * 4, actions)
         nn.init.zeros_(self.dense.weight)
 
     def forward(self, features: Tensor) -> Tensor:
         """Logits of (N, SIDE, SIDE) images from 0 to 255."""
         images = (features[:, None] / 255).contiguous(memory_format=torch.channels_last)
-        return torch.as_tensor(self.dense(self.convolutions(images).flatten(1)))
+        return torch.as_tensor(self.dense(self.dropout(self.convolutions(images).flatten(1))))
 
 
 def train_edmm_cnn(training: ClipSet, run: TrainingRun) -> TrainingResult:
@@ -62,6 +66,15 @@ def network_graph(network: RaoNetwork) -> bytes:
     return export.onnx_graph(network.cpu(), {"features": (torch.zeros(1, SIDE, SIDE), None)})
 
 
+def _augmented(images: Tensor) -> Tensor:
+    """Each under a random affine map and gain, as for another build, stance and vigour."""
+    count, device = len(images), images.device
+    affine = torch.eye(2, 3) + torch.randn(count, 2, 3) * torch.tensor(_AFFINE_SPREAD)
+    grid = functional.affine_grid(affine.to(device), [count, 1, SIDE, SIDE], align_corners=True)
+    gains = (_GAIN_SPREAD * torch.randn(count, 1, 1)).exp().to(device)
+    return functional.grid_sample(images[:, None], grid, align_corners=True)[:, 0] * gains
+
+
 def _train(training: ClipSet, run: TrainingRun, method: str) -> TrainingResult:
     names = training.catalogue.names
     samples = [sample for sample in training.samples if sample.frames]
@@ -74,19 +87,17 @@ def _train(training: ClipSet, run: TrainingRun, method: str) -> TrainingResult:
 
     images = images_of(samples)
     labels = torch.tensor([names.index(sample.action) for sample in samples], device=DEVICE)
-    torch.manual_seed(run.seed)
+    seeded(run, 0)
     network = RaoNetwork(len(names)).to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def loss(_progress: float) -> Tensor:
         batch = torch.randperm(len(samples))[:_BATCH]
+        varied = _augmented(images[batch])
         with fast_arithmetic():
-            return functional.cross_entropy(network(images[batch]), labels[batch])
-
-    def optimisers(network: nn.Module, rate: float) -> list[torch.optim.Optimizer]:
-        return [torch.optim.AdamW(network.parameters(), rate, fused=True)]
+            return functional.cross_entropy(network(varied), labels[batch], label_smoothing=_SMOOTHING)
 
     steps = run.steps(max(_EPOCHS * len(samples) // _BATCH, _FEWEST_STEPS))
-    fit(network, loss, steps, _RATE, method, run.workspace / "network.pt", optimisers)
+    fit(network, loss, steps, _RATE, method, run.workspace / "network.pt")
     graph = network_graph(network)
 
     @torch.no_grad()

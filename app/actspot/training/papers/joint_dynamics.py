@@ -2,22 +2,22 @@
 
 On a Kinect set it is fitted twice: as in the paper, on the set's own 20 joints and coordinates; and, for the model
 that is saved, on the 13 centred joints that the app has from any camera.
+
+`joint-dynamics-centred` is our variant: those 13 centred joints alone, with each step weighted by its length, angles
+on a linear scale, and no standardisation, which would make a resting joint's jitter as large as any movement.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.errors import ActspotError
 from actspot.core.skeleton import JOINTS
 from actspot.features.joint_dynamics import dynamics, pair_angles, structure
-from actspot.model.takes import KeypointTrack
 from actspot.recognition.papers.classifier import BINS, BITS, centred_points
-from actspot.training.motion import RATE
-from actspot.training.papers.models import classifier_model
+from actspot.training.classifier_model import classifier_model
 from actspot.training.papers.svm_fusion import SvmFusion, TrainingLabels
 from actspot.training.samples import ClipSet, Sample, TrainingResult, TrainingRun
 
@@ -35,12 +35,7 @@ def _as_distributed(sample: Sample) -> Floats | None:
 
 
 def _as_the_app_sees(sample: Sample) -> Floats | None:
-    if sample.take:
-        return centred_points(sample.take.track)
-    if not sample.clip:
-        return None
-    joints = sample.clip.joints[:: RATE // TICK_RATE]
-    return centred_points(KeypointTrack(joints, np.ones(joints.shape[:2], np.bool_)))
+    return centred_points(track) if (track := sample.track) else None
 
 
 @dataclass(frozen=True)
@@ -49,27 +44,30 @@ class PointSelection:
 
     points: Callable[[Sample], Floats | None]
     joint_names: tuple[str, ...]
-    bits: int
     gain: float = 1.0  # on the angles
+    ours: bool = False  # the variant
 
     def features(self, clips: Sequence[Floats]) -> list[Floats]:
-        return [self.structures(clips, self.bits), np.array([dynamics(points, BINS) for points in clips])]
+        return [self.structures(clips, BITS), self.dynamics(clips, BINS)]
+
+    def dynamics(self, clips: Sequence[Floats], bins: int) -> Floats:
+        return np.array([dynamics(points, bins, self.ours) for points in clips])
 
     def structures(self, clips: Sequence[Floats], bits: int) -> Floats:
-        return np.array([structure(points, bits, self.gain) for points in clips])
+        return np.array([structure(points, bits, self.gain, self.ours) for points in clips])
 
     def seen(self, samples: Sequence[Sample]) -> dict[int, Floats]:
         """The points of those that have a skeleton, by their index."""
         return {row: points for row, sample in enumerate(samples) if (points := self.points(sample)) is not None}
 
 
-_APP = PointSelection(_as_the_app_sees, JOINTS, BITS)
+_APP = PointSelection(_as_the_app_sees, JOINTS)
 
 
 def papers_view(clips: ClipSet) -> PointSelection:
     if not clips.joint_names:
         return _APP
-    return PointSelection(_as_distributed, clips.joint_names, *((16, 7) if clips.name == "UTKinect" else (8, 1)))
+    return PointSelection(_as_distributed, clips.joint_names, 7 if clips.name == "UTKinect" else 1)
 
 
 class _Fitted:
@@ -80,7 +78,8 @@ class _Fitted:
             lacking = f"none of {missing[0]}" if samples else "none"
             raise ActspotError(f"joint-dynamics learns from skeletons, and {training.name} has {lacking} to train on.")
         labels = np.array([self._names.index(sample.action) for sample in samples])
-        self._teaching = TrainingLabels(labels, np.array([sample.subject for sample in samples]), len(self._names))
+        subjects = np.array([sample.subject for sample in samples])
+        self._teaching = TrainingLabels(labels, subjects, len(self._names), standardise=not view.ours)
         self.fusion = SvmFusion(view.features(self._clips), self._teaching, run.seed, run.steps(ITERATIONS))
 
     def scores(self, samples: Sequence[Sample]) -> Floats:
@@ -100,13 +99,11 @@ class _Fitted:
         with np.errstate(invalid="ignore"):
             correlation = np.asarray(np.corrcoef([scores.ravel() for scores in self.fusion.out_of_fold]))[0, 1]
         return {
-            "b": view.bits,
+            "b": BITS,
             "k": BINS,
             "correlation_of_the_branches": round(float(correlation), 4) if np.isfinite(correlation) else None,
             "structure_accuracy_by_b": {str(b): accuracy(view.structures(clips, b)) for b in _SWEPT_BITS},
-            "dynamics_accuracy_by_k": {
-                str(k): accuracy(np.array([dynamics(points, k) for points in clips])) for k in _SWEPT_BINS
-            },
+            "dynamics_accuracy_by_k": {str(k): accuracy(view.dynamics(clips, k)) for k in _SWEPT_BINS},
             "dominant_joints": self._dominant_joints(),
         }
 
@@ -121,9 +118,19 @@ class _Fitted:
 
 
 def train_joint_dynamics(training: ClipSet, run: TrainingRun) -> TrainingResult:
-    view = papers_view(training)
+    return _train("joint-dynamics", papers_view(training), _APP, training, run)
+
+
+def train_centred(training: ClipSet, run: TrainingRun) -> TrainingResult:
+    view = replace(_APP, ours=True)
+    return _train("joint-dynamics-centred", view, view, training, run)
+
+
+def _train(
+    method: str, view: PointSelection, saved_view: PointSelection, training: ClipSet, run: TrainingRun
+) -> TrainingResult:
     paper = _Fitted(view, training, run)
-    saved = paper if view is _APP else _Fitted(_APP, training, run)
+    saved = paper if view is saved_view else _Fitted(saved_view, training, run)
 
     def score(samples: Sequence[Sample]) -> dict[str, Floats]:
         fused, structures, movements = paper.scores(samples)
@@ -131,4 +138,4 @@ def train_joint_dynamics(training: ClipSet, run: TrainingRun) -> TrainingResult:
         scores |= {"structure": structures, "dynamics": movements}
         return scores if saved is paper else scores | {"saved model": saved.scores(samples)[0]}
 
-    return TrainingResult(classifier_model("joint-dynamics", saved.fusion.graph(), training), score, paper.findings())
+    return TrainingResult(classifier_model(method, saved.fusion.graph(), training), score, paper.findings())

@@ -23,12 +23,12 @@ _FULL_DECAY_CLIPS = 100  # fewer could not outweigh it, and every answer would b
 
 
 class Svm:
-    """One against all, on standardised features."""
+    """One against all, with an RBF kernel."""
 
-    def __init__(self, features: Floats, labels: Labels, actions: int) -> None:
-        self.scaler = StandardScaler().fit(features)
+    def __init__(self, features: Floats, labels: Labels, actions: int, standardise: bool = True) -> None:
+        self.scaler = StandardScaler(with_std=standardise).fit(features)
         self.examples = self.scaler.transform(features).astype(np.float64)
-        self.gamma = 1 / max(float(self.examples.var(0).sum()), 1)
+        self.gamma = 1 / max(float(self.examples.var(0).sum()), 1e-6)
         kernel = rbf_kernel(self.examples, gamma=self.gamma)
         # An action with no example, or no rival, needs no machine.
         self.weights, self.offsets = np.zeros((len(features), actions)), np.full(actions, -1.0)
@@ -49,12 +49,16 @@ class TrainingLabels:
     labels: Labels
     subjects: Labels
     actions: int
+    standardise: bool = True  # each feature, for the SVMs
+
+    def svm(self, features: Floats, rows: NDArray[np.bool_] | slice) -> Svm:
+        return Svm(features[rows], self.labels[rows], self.actions, self.standardise)
 
     def out_of_fold(self, features: Floats) -> Floats:
         """Each clip's scores from an SVM that saw nothing of its subject."""
         scores = np.zeros((len(features), self.actions))
         for held in self._folds():
-            scores[held] = Svm(features[~held], self.labels[~held], self.actions).scores(features[held])
+            scores[held] = self.svm(features, ~held).scores(features[held])
         return scores
 
     def accuracy(self, scores: Floats) -> float:
@@ -72,7 +76,7 @@ class SvmFusion:
     """The network learns from out-of-fold scores: an SVM's scores of its own training clips are too good."""
 
     def __init__(self, features: Sequence[Floats], teaching: TrainingLabels, seed: int, iterations: int) -> None:
-        self.svms = [Svm(each, teaching.labels, teaching.actions) for each in features]
+        self.svms = [teaching.svm(each, slice(None)) for each in features]
         self.out_of_fold = [teaching.out_of_fold(each) for each in features]
         self.network = fusion_network(np.hstack(self.out_of_fold), teaching.labels, seed, iterations)
 
@@ -92,7 +96,7 @@ class SvmFusion:
         for i, svm in enumerate(self.svms):
             values |= {
                 f"mean{i}": svm.scaler.mean_,
-                f"scale{i}": svm.scaler.scale_,
+                f"scale{i}": svm.scaler.scale_ if svm.scaler.with_std else np.ones(1),
                 f"examples{i}": svm.examples[None],
                 f"decay{i}": np.array(-svm.gamma),
                 f"weights{i}": svm.weights,

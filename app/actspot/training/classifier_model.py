@@ -1,10 +1,10 @@
-"""Wraps a paper's classifier as a model that the app can run."""
+"""Wraps a classifier of clips as a model that the app can run."""
 
 import numpy as np
 
 from actspot.core.actions import Action
 from actspot.model.file import shipped_model
-from actspot.model.kinds import PaperModel
+from actspot.model.kinds import ClassifierModel
 from actspot.model.takes import MAX_TAKE_SECONDS
 from actspot.training.prototypes import describe_actions
 from actspot.training.samples import ClipSet
@@ -13,11 +13,11 @@ from actspot.training.synthesis.library import standardised
 _USUAL_SECONDS = 4.0  # where no skeleton says how long the clips last
 
 
-def classifier_model(method: str, graph: bytes, training: ClipSet) -> PaperModel:
+def classifier_model(method: str, graph: bytes, training: ClipSet) -> ClassifierModel:
     seconds = [sample.clip.duration for sample in training.samples if sample.clip]
     seconds += [sample.take.seconds for sample in training.samples if sample.take]
     longest = round(min(float(np.percentile(seconds or [_USUAL_SECONDS], 98)), MAX_TAKE_SECONDS), 1)
-    return PaperModel(method, _actions(training), method, graph, longest)
+    return ClassifierModel(method, _actions(training), method, graph, longest)
 
 
 def _actions(training: ClipSet) -> tuple[Action, ...]:

@@ -1,4 +1,4 @@
-"""The shipped architecture, trained from scratch on the actions of one set of clips."""
+"""`detector`: the built-in model's architecture, trained on the actions of one data set."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,9 +16,9 @@ from actspot.training.clip_scores import ClipScorer
 from actspot.training.datasets import DepthClip
 from actspot.training.fit_edmm import SamplingMix, fit_edmm
 from actspot.training.fit_joints import JointLoss, fit_joints
-from actspot.training.hog_ridge import WEIGHT, fit_hog_ridge
+from actspot.training.hog_ridge import WEIGHT, fit_hog_ridge, fit_hog_ridge_to_takes, with_readout
 from actspot.training.joint_dataset import JointSample, ViewOptions
-from actspot.training.motion import Clip, heading, levelling
+from actspot.training.motion import Clip, heading
 from actspot.training.networks import EdmmNetwork, FusionHead, JointNetwork
 from actspot.training.optimise import seeded
 from actspot.training.prototypes import describe_actions
@@ -38,11 +38,14 @@ _THRESHOLD = 0.5
 _TrainingInputs = tuple[Iterator[JointSample], bytes | None, tuple[Action, ...]]
 
 
-def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
+def train_detector(training: ClipSet, run: TrainingRun) -> TrainingResult:
     """The fusion head keeps its first weights: these sets are too small to hold clips back for it."""
     clips = [sample.clip for sample in training.samples if sample.clip]
     if not clips and not any(sample.take for sample in training.samples):
-        raise ActspotError(f"The default recipe learns from skeletons too, and {training.name} has none. Add them.")
+        raise ActspotError(
+            f"The detector recipe learns from skeletons too, and {training.name} has none. "
+            "Add them, or use --recipe clip-classifier."
+        )
     rng, (steps, rate), count = seeded(run, 0), _JOINT_STAGE, len(training.catalogue.names)
     plan = _of_streams if training.streams else _of_clips if clips else _of_takes
     examples, edmm, actions = plan(training, run, rng)
@@ -50,11 +53,8 @@ def train_default(training: ClipSet, run: TrainingRun) -> TrainingResult:
         JointNetwork(count), examples, rng, run.steps(steps), rate, run.workspace / "joints.pt", _LOSS, _BATCH_TICKS
     )
     graphs = {"joints": export.joints_graph(joints), "fusion": export.fusion_graph(FusionHead(WEIGHT), count)}
-    model = TrainedModel(
-        training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {"recipe": "default"}
-    )
-    level = np.mean([levelling(clip.joints) for clip in training.streams or clips], 0) if clips else np.eye(3)
-    return TrainingResult(model, ClipScorer(model, level.astype(np.float32)).score)
+    model = TrainedModel(training.name, actions, graphs | ({"edmm": edmm} if edmm else {}), _THRESHOLD, {})
+    return TrainingResult(model, ClipScorer(model, training.level).score)
 
 
 def _of_clips(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _TrainingInputs:
@@ -92,12 +92,19 @@ def _of_streams(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -
 
 def _of_takes(training: ClipSet, run: TrainingRun, rng: np.random.Generator) -> _TrainingInputs:
     """Recordings have no skeletons to teach an EDMM network with, so the shipped one finds their joints in depth."""
-    catalogue, has_depth = training.catalogue, any(sample.take and sample.take.depth for sample in training.samples)
+    catalogue = training.catalogue
     takes = joint_dataset.from_takes(training.samples, catalogue, rng, _VIEWS.ticks)
+    if training.background:
+        takes = _mixed(takes, joint_dataset.from_takes(training.background, catalogue, rng, _VIEWS.ticks), 3)
     idling = joint_dataset.spliced(
         Splicer(list(library.idling(rng, 20)), catalogue, rng, everyday=False), ViewOptions(_VIEWS.ticks)
     )
-    edmm = export.without_actions(shipped_model().graphs["edmm"], len(catalogue.names)) if has_depth else None
+    in_depth = [(each.action, each.take.grids) for each in training.samples if each.take and each.take.grids]
+    edmm, shipped = None, shipped_model().graphs["edmm"]
+    if {action for action, _ in in_depth} == set(catalogue.names):
+        edmm = with_readout(shipped, fit_hog_ridge_to_takes(in_depth, catalogue))
+    elif any(sample.take and sample.take.depth for sample in training.samples):
+        edmm = export.without_actions(shipped, len(catalogue.names))  # a read-out would vote against the others
     return _mixed(takes, idling, 5), edmm, training.actions
 
 
