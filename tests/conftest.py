@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 os.environ["QT_QPA_PLATFORM"] = "offscreen"  # no window opens on the developer's screen
 if os.name == "nt":  # off screen, Qt does not ask Windows for fonts
     os.environ.setdefault("QT_QPA_FONTDIR", os.path.expandvars(r"%WINDIR%\Fonts"))
+os.environ["ACTSPOT_POSE_CACHE"] = "off"  # no test reads or fills the developer's own
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # or torch's idle threads spin on the cores that other tests are using
 
 settings.register_profile(

@@ -45,7 +45,7 @@ class ScriptedPipeline(nullcontext):
         self.name = info.name
         self.person = Person(1, Box(0.2, 0.2, 0.8, 0.8), np.zeros(len(model.actions), np.float32))
 
-    def run(self, source, cancel):
+    def run(self, source, cancel, images=False):
         for index, word in enumerate(source.words):
             time.sleep(STEP if source.info.live else 0)
             if word == "fail":

@@ -21,6 +21,7 @@ class FrameOutput:
     suffix: str  # of its name in an output folder
     check: Callable[[Path], object]  # refuses a path before any work
     open: Callable[[Path, SourceInfo, Model, Callable[[], bool]], FrameFile]  # the last says if the job is complete
+    needs_images: bool = False
 
 
 def _open_table(path: Path, info: SourceInfo, model: Model, complete: Callable[[], bool]) -> FrameFile:
@@ -29,7 +30,7 @@ def _open_table(path: Path, info: SourceInfo, model: Model, complete: Callable[[
 
 def _video(suffix: str, style: VideoStyle) -> FrameOutput:
     return FrameOutput(
-        suffix, check_render_target, lambda path, info, _, complete: VideoRenderer(path, info, complete, style)
+        suffix, check_render_target, lambda path, info, _, complete: VideoRenderer(path, info, complete, style), True
     )
 
 

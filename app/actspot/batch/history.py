@@ -8,18 +8,23 @@ import logging
 import os
 from contextlib import suppress
 from dataclasses import asdict, replace
-from functools import cache, cached_property
-from importlib import resources
+from functools import cached_property
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from actspot.batch.checksums import change_stamp, checksum, sampled_checksum
 from actspot.batch.jobs import DetectionJob, JobResult
 from actspot.batch.result_records import ResultRecord, digest, record_path
 from actspot.core.safe_files import Draft, explained, write_output
 from actspot.events.fields import event_fields, event_from
 from actspot.events.files import encode_events, format_of
+from actspot.sources.checksums import (
+    change_stamp,
+    checksum,
+    installation_checksum,
+    remembered_checksum,
+    sampled_checksum,
+)
 
 log = logging.getLogger("actspot")
 
@@ -32,9 +37,9 @@ class JobHistory:
         self._source = Path(job.source)
         # Taken before the work, so that a recording that was still growing is done again.
         self._stamp, self._sample = change_stamp(self._source), sampled_checksum(self._source)
-        models = [_model_checksum(path) for path in (job.options.model, job.options.pose_model)]
+        models = [path and remembered_checksum(path) for path in (job.options.model, job.options.pose_model)]
         options = asdict(job.source_options), asdict(replace(job.options, model=None, pose_model=None))
-        self._analysis = digest([options, models, _installation()])
+        self._analysis = digest([options, models, installation_checksum()])
         self._cache_entry = user_cache_path("actspot") / "finished" / f"{digest(os.path.realpath(job.source))}.json"
 
     def remaining_job(self) -> DetectionJob:
@@ -114,19 +119,3 @@ class JobHistory:
     @cached_property
     def _checksum(self) -> str:
         return checksum(self._source)
-
-
-@cache
-def _installation() -> str:
-    folders = (Path(str(resources.files(package))) for package in ("actspot", "actspot.models"))
-    files = (path for folder in folders for pattern in ("*.py", "*.actspot") for path in folder.rglob(pattern))
-    return digest(sorted(map(checksum, files)))
-
-
-def _model_checksum(path: Path | None) -> str | None:
-    return _cached_checksum(path, change_stamp(path)) if path else None
-
-
-@cache
-def _cached_checksum(path: Path, stamp: str) -> str:
-    return checksum(path)

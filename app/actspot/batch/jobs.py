@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
-from actspot.batch.checksums import change_stamp, checksum
 from actspot.batch.frame_outputs import FRAME_OUTPUTS
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions, SourceOptions
@@ -16,6 +15,7 @@ from actspot.core.records import Event, FrameResult
 from actspot.model.file import load_model
 from actspot.model.kinds import Model
 from actspot.sources.base import SourceInfo
+from actspot.sources.checksums import change_stamp, remembered_checksum
 from actspot.sources.opening import open_source
 
 _WHY_NOBODY = "Open it in the app to see why; a picture on its side needs --rotate."
@@ -88,8 +88,8 @@ class JobRunner:
             writers = [stack.enter_context(closing(self._writer(name, info, model))) for name in job.outputs]
             for writer in writers:
                 next(writer)
-            anybody = False
-            for frame_result in stack.enter_context(closing(pipeline.run(source, self._cancel))):
+            anybody, images = False, any(FRAME_OUTPUTS[name].needs_images for name in job.outputs)
+            for frame_result in stack.enter_context(closing(pipeline.run(source, self._cancel, images=images))):
                 result.seconds = frame_result.frame.time
                 anybody |= bool(frame_result.people or frame_result.messages)
                 result.events += ended_events(frame_result)
@@ -104,7 +104,7 @@ class JobRunner:
             if not anybody:
                 log.warning("%s: nobody was seen in its %.1f s. %s", job.name, result.seconds, _WHY_NOBODY)
         if result.complete and job.recorded:
-            digest = checksum(Path(job.source))
+            digest = remembered_checksum(Path(job.source))
             result.checksum = digest if change_stamp(Path(job.source)) == stamp else ""
 
     def _writer(self, name: str, info: SourceInfo, model: Model) -> Generator[None, FrameResult | None, None]:

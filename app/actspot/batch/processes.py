@@ -13,6 +13,7 @@ from contextlib import contextmanager
 
 from actspot.batch.jobs import DetectionJob, JobResult, run_job
 from actspot.core import compiling
+from actspot.core.cores import available_cores, limit_cores
 from actspot.core.interrupts import STOP_SIGNALS
 from actspot.core.safe_files import remove_stale_drafts
 
@@ -32,8 +33,7 @@ class WorkerStatus(ctypes.Structure):
 
 
 def default_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return min(cores, MAX_DEFAULT_JOBS)
+    return min(available_cores(), MAX_DEFAULT_JOBS)
 
 
 def run_in_processes(
@@ -41,7 +41,8 @@ def run_in_processes(
 ) -> Generator[JobResult, None, None]:
     """Results as they finish. `report` gets the summed progress of the running jobs."""
     waiting = deque(jobs)
-    workers = [_Worker() for _ in range(min(count, len(jobs)))]
+    count = min(count, len(jobs))
+    workers = [_Worker(available_cores() // count) for _ in range(count)]
     busy: dict[Future[JobResult], _Worker] = {}
     kernels_begun = 0
     try:
@@ -65,7 +66,8 @@ def run_in_processes(
 
 
 class _Worker:
-    def __init__(self) -> None:
+    def __init__(self, cores: int) -> None:
+        self._cores = cores
         self.status: WorkerStatus = _SPAWN.RawValue(WorkerStatus)
         self._process: ProcessPoolExecutor | None = None
 
@@ -73,7 +75,7 @@ class _Worker:
         self._job = job
         self.status.progress = 0.0
         with _stop_signals_blocked():  # this starts multiprocessing's own helper, and then unblocks them
-            self._process = self._process or ProcessPoolExecutor(1, _SPAWN, _start_worker, (self.status,))
+            self._process = self._process or ProcessPoolExecutor(1, _SPAWN, _start_worker, (self.status, self._cores))
         with _stop_signals_blocked():
             return self._process.submit(_work, job)
 
@@ -115,9 +117,10 @@ _status: WorkerStatus
 _job: DetectionJob | None = None
 
 
-def _start_worker(status: WorkerStatus) -> None:
+def _start_worker(status: WorkerStatus, cores: int) -> None:
     global _status
     _status = status
+    limit_cores(cores)
     for number in STOP_SIGNALS:  # for Windows, which has no signal masks
         signal.signal(number, signal.SIG_IGN)
     threading.Thread(target=_watch_parent, daemon=True).start()

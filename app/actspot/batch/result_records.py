@@ -9,9 +9,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from actspot.batch.checksums import sampled_checksum
 from actspot.core.errors import ActspotError
 from actspot.core.safe_files import RECORDS_FOLDER, name_key, write_whole
+from actspot.sources.checksums import sampled_checksum
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    from actspot.core.cores import available_cores, limit_cores
     from actspot.core.system_libraries import check_display, check_qt
     from actspot.desktop.presenters.session import SourceRequest
 
@@ -42,6 +43,7 @@ def run(args: argparse.Namespace) -> int:
     check_qt()
     from actspot.desktop.main import run_app
 
+    limit_cores(available_cores() - 1)  # one is for the window
     return run_app(SourceRequest(args.source, source_options_from(args)), launch, trigger_settings_from(args))
 
 

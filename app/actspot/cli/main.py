@@ -26,6 +26,7 @@ COMMANDS = {
     "teach": "make a model of your own actions from a few clips of each",
     "info": "describe a recording or a model",
     "doctor": "check cameras, SDKs and models, and say how to fix what is missing",
+    "cache": "show, clear or limit the poses that are kept to make a second analysis quick",
     "train": "train a model on a data set",
     "evaluate": "measure accuracy on a data set, or on your own labelled recordings",
 }

@@ -1,11 +1,11 @@
 """The one loop that the app, the kiosk, the command line and the Python API all run."""
 
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import count, islice
-from typing import NamedTuple, Self
+from itertools import count
+from typing import NamedTuple, Self, TypeVar
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.errors import ActspotError
@@ -16,13 +16,18 @@ from actspot.pipeline.clock import TickClock
 from actspot.pipeline.emitter import EventEmitter
 from actspot.pipeline.input_checks import InputChecker
 from actspot.pipeline.people import attended, describe_person
-from actspot.pipeline.tracking import ImageTracker, KeypointTracker, PeopleTracker
-from actspot.recognition.loaded_model import prepare_model
+from actspot.pipeline.recording_tracker import RecordingTracker
+from actspot.pipeline.tracking import ImageTracker, KeypointTracker, People, PeopleTracker
+from actspot.recognition.loaded_model import networks_of, prepare_model
 from actspot.recognition.person import PersonRecogniser
 from actspot.sources.base import Source, SourceInfo
+from actspot.sources.capture import capture
+from actspot.sources.timing import TimeCursor
 from actspot.tracking.pose.tracker import PoseProvider
 
 _MAX_GAP_TICKS = 5 * TICK_RATE  # scored across a gap in a recording: by then the networks have forgotten all
+
+Item = TypeVar("Item")
 
 
 class _TrackedFrame(NamedTuple):
@@ -52,9 +57,13 @@ class Pipeline:
         self.options = options
         self._loaded_model = prepare_model(model, self._streams)
         person_score = self._loaded_model.networks.person_score
-        self._tracker: PeopleTracker = (
-            KeypointTracker() if info.has_keypoints else ImageTracker(info, self._streams, options, person_score, poses)
-        )
+        self._tracker: PeopleTracker
+        if info.has_keypoints:
+            self._tracker = KeypointTracker(info)
+        elif info.live or poses:
+            self._tracker = ImageTracker(info, self._streams, options, person_score, poses)
+        else:
+            self._tracker = RecordingTracker(info, self._streams, options, person_score, networks_of(model))
         self._clock, self._event_ids, self._time = TickClock(), count(1), 0.0
         self._checker = InputChecker(info)
         self._recognisers: dict[int, PersonRecogniser] = {}
@@ -73,23 +82,25 @@ class Pipeline:
             raise ActspotError(f"A maximum distance needs depth, and {self._info.name} gives none. Use a zone.")
         self._options = options
 
-    def run(self, source: Source, cancel: threading.Event | None = None) -> Generator[FrameResult, None, None]:
-        """A result for every frame, and then one more for the last, with the closing messages."""
-        frame = None
-        with closing(self._tracker.frames(source, cancel)) as frames:
-            try:
-                while batch := [(f, self._track(f)) for f in islice(frames, self._tracker.batch_size)]:
-                    for frame, tracked in batch:
-                        yield self._recognise(frame, tracked)
-            except ActspotError:
-                if frame:  # what was found before the source failed still counts
-                    yield FrameResult(frame, (), self.finish(), False)
-                raise
-        if frame and self._entered:
-            yield FrameResult(frame, self._people, self.finish(), False)
+    def run(
+        self, source: Source, cancel: threading.Event | None = None, *, images: bool = False
+    ) -> Generator[FrameResult, None, None]:
+        """A result for every frame, and then one more for the last, with the closing messages.
+
+        A recording's results carry their frames' times alone, unless `images` are asked for. Its `options.people` is
+        read once, at the start.
+        """
+        with closing(self._results(source, cancel or threading.Event())) as results:
+            if not (images and source.recording):
+                yield from results
+                return
+            with closing(capture(source)) as frames:
+                cursor = TimeCursor(frames)
+                for result in results:
+                    yield replace(result, frame=cursor.at(result.frame.time) or result.frame)
 
     def process(self, frame: Frame) -> FrameResult:
-        return self._recognise(frame, self._track(frame))
+        return self._recognise(frame, self._measure(frame, self._tracker.update(frame, self._options.people)))
 
     def finish(self) -> tuple[Message, ...]:
         """End the events that are open, and let everyone leave."""
@@ -105,12 +116,26 @@ class Pipeline:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _track(self, frame: Frame) -> _TrackedFrame | None:
-        """Measure the people in a frame, if it is the first of a tick, and hand each to their recogniser."""
+    def _results(self, source: Source, cancel: threading.Event) -> Generator[FrameResult, None, None]:
+        frame, size = None, self._tracker.batch_size(source)
+        with closing(self._tracker.follow(source, cancel, lambda: self._options.people)) as followed:
+            try:
+                for frame, tracked in _read_ahead(((f, self._measure(f, people)) for f, people in followed), size):
+                    yield self._recognise(frame, tracked)
+                    if cancel.is_set():
+                        break
+            except ActspotError:
+                if frame:  # what was found before the source failed still counts
+                    yield FrameResult(frame, (), self.finish(), False)
+                raise
+        if frame and self._entered:
+            yield FrameResult(frame, self._people, self.finish(), False)
+
+    def _measure(self, frame: Frame, measurements: People | None) -> _TrackedFrame | None:
+        """Hand each of a frame's people to their recogniser."""
         options, time, silhouettes = self._options, frame.time * self._info.speed, self._tracker.silhouettes
         ticks = min(self._clock.due(time), _MAX_GAP_TICKS)
         self._checker.check_rate(time)
-        measurements = self._tracker.update(frame, self._clock.tick, ticks > 0, options.people)
         if measurements is None:
             return None
         self._checker.check_orientation(each.landmarks for each in measurements.values() if each.landmarks)
@@ -180,3 +205,18 @@ class Pipeline:
             messages += emitter.emit(recogniser.detector.finish(), self._time, self._options)
             messages.append(Message("left", self._time, id))
         return messages
+
+
+def _read_ahead(items: Iterator[Item], size: int) -> Iterator[Item]:
+    """The same items, fetched so many at a time. An error comes after those that were fetched before it."""
+    batch: list[Item] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == size:
+                yield from batch
+                batch = []
+    except ActspotError:
+        yield from batch
+        raise
+    yield from batch

@@ -1,7 +1,7 @@
 """All that recognition keeps about one person: their latest measurements, and their detector."""
 
+from collections import deque
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from math import inf
 
 import numpy as np
@@ -75,7 +75,7 @@ class PersonRecogniser:
         self._times: list[float] = []
         self._silhouettes: list[Floats | None] = []
         self._scored: Iterator[list[Transition]] = iter(())
-        self._scored_ticks = 0
+        self._observations: deque[Observation] = deque()  # sampled, and not yet scored
 
     def body(self, time: float) -> Body:
         depth = self.in_depth.latest(time)
@@ -90,11 +90,15 @@ class PersonRecogniser:
         for _ in range(max(ticks, 1)):
             maps = self.grid.push(silhouette.points)
         output = self._networks.run_edmm(maps)
+        if not self.silhouette:
+            self._end_observation()
         self.silhouette, self._edmm_input = silhouette, (maps, self.grid.centre.copy())
         self.in_depth.add(time, self.grid.centre + output.joints, output.visible, output.logits)
         return output.person_score
 
     def add_pose(self, time: float, landmarks: Landmarks) -> None:
+        if not self.landmarks:
+            self._end_observation()
         self.landmarks = landmarks
         self.in_color.add(time, landmarks.in_scene.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
 
@@ -107,9 +111,18 @@ class PersonRecogniser:
 
     def advance(self, ticks: int, sensitivity: float) -> list[Transition]:
         """What the next so many sampled ticks start and end."""
-        if ticks and not self._scored_ticks:
+        transitions: list[Transition] = []
+        for _ in range(ticks):
+            if (tick := next(self._scored, None)) is None:
+                self._end_observation()
+                self._scored = self.detector.push(self._observations.popleft(), sensitivity)
+                tick = next(self._scored)
+            transitions += tick
+        return transitions
+
+    def _end_observation(self) -> None:
+        """One also ends where a stream first sees them, since it has each stream for all of its ticks or for none."""
+        if self._times:
             depth, pose = self.in_depth.take_samples(), self.in_color.take_samples()
-            self._scored = self.detector.push(Observation(self._times, depth, pose, self._silhouettes), sensitivity)
-            self._scored_ticks, self._times, self._silhouettes = len(self._times), [], []
-        self._scored_ticks -= ticks
-        return [transition for tick in islice(self._scored, ticks) for transition in tick]
+            self._observations.append(Observation(self._times, depth, pose, self._silhouettes))
+            self._times, self._silhouettes = [], []

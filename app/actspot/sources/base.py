@@ -4,10 +4,13 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from actspot.core.intrinsics import ColorCamera
 from actspot.core.records import Frame
+
+if TYPE_CHECKING:
+    from actspot.sources.recording import Recording
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Source(ABC):
 
     info: SourceInfo
     connected: bool = True  # False while a camera is unplugged
+    recording: "Recording | None" = None  # set by `open_source`, if the frames are a file's and nothing else's
 
     @abstractmethod
     def frames(self, start: float = 0.0) -> Iterator[Frame]:

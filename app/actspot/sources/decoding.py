@@ -20,26 +20,24 @@ def depth_of(image: av.VideoFrame) -> Depth | None:
     return np.ascontiguousarray(image.to_ndarray(), np.uint16) if is_depth(image) else None
 
 
-class RgbConverter:
-    """Converts FFmpeg's decoded images to RGB arrays."""
+class RgbConverter(threading.local):
+    """Converts FFmpeg's decoded images to RGB arrays. Each thread gets a converter of its own."""
 
     def __init__(self, full_range: bool = False) -> None:
         """`full_range` is for a Kinect's raw YUV, which uses all of 0 to 255 without saying so."""
         self._range = ColorRange.JPEG if full_range else None
         self._reformatter = VideoReformatter()
-        self._lock = threading.Lock()
 
     def __call__(self, image: av.VideoFrame, width: int | None = None) -> Color | None:
         try:
-            with self._lock:
-                rgb = self._reformatter.reformat(image, width, format="rgb24", src_color_range=self._range, threads=1)
+            rgb = self._reformatter.reformat(image, width, format="rgb24", src_color_range=self._range, threads=1)
         except av.FFmpegError:
             return None
         return np.ascontiguousarray(rgb.to_ndarray(), np.uint8)  # FFmpeg pads the rows of many widths
 
 
-class ImageDecoder:
-    """Decodes images that stand alone, in any order. A damaged one gives None."""
+class ImageDecoder(threading.local):
+    """Decodes images that stand alone, in any order. A damaged one gives None. Each thread gets its own decoder."""
 
     def __init__(
         self,
@@ -61,7 +59,6 @@ class ImageDecoder:
         if extradata:
             self._context.extradata = extradata
         self._to_rgb = RgbConverter(full_range)
-        self._lock = threading.Lock()
 
     def color(self, coded: "bytes | av.Packet[Any]") -> Color | None:
         image = self.decode(coded)
@@ -81,7 +78,6 @@ class ImageDecoder:
         else:
             packet = coded
         try:
-            with self._lock:
-                return next(iter(self._context.decode(packet)), None)
+            return next(iter(self._context.decode(packet)), None)
         except av.FFmpegError:
             return None

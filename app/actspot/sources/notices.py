@@ -13,12 +13,12 @@ class SourceNotices:
 
     def __init__(self, name: str) -> None:
         self._name = name
-        self._logged: set[str] = set()
+        self.logged: list[str] = []
         self._runs: Counter[str] = Counter()
 
     def warn(self, notice: str) -> None:
-        if notice not in self._logged:
-            self._logged.add(notice)
+        if notice not in self.logged:
+            self.logged.append(notice)
             logging.getLogger("actspot").warning("%s: %s.", self._name, notice)
 
     def warn_if_persistent(self, notice: str, holds: bool, count: int) -> None:

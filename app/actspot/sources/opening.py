@@ -12,6 +12,7 @@ from actspot.sources.cameras.device import sdk_failure
 from actspot.sources.cameras.live import LiveSource
 from actspot.sources.files import FileSource, unreadable
 from actspot.sources.orientation import Orientation, OrientedSource
+from actspot.sources.recording import Recording
 from actspot.sources.registry import DEMO, FORMATS, SOURCE_HELP, FileFormat, camera_kind, display_name
 
 
@@ -19,12 +20,15 @@ def open_source(spec: str | os.PathLike[str], options: SourceOptions = SourceOpt
     """Open a recording, a camera or the demo."""
     orientation = Orientation.of(options.rotate, options.mirrored)
     source = _open(os.fspath(spec), options)
+    recording = Recording(source, options) if isinstance(source, FileSource) else None
     if options.speed != 1:
         if source.info.live:
             source.close()
             raise ActspotError("speed is for recordings, and a camera runs at the speed of life. Leave it out.")
         source.info = replace(source.info, speed=options.speed)
-    return OrientedSource(source, orientation) if orientation else source
+    source = OrientedSource(source, orientation) if orientation else source
+    source.recording = recording
+    return source
 
 
 def check_source(spec: str, options: SourceOptions = SourceOptions()) -> None:

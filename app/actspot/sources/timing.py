@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from math import inf
+from typing import Generic, Protocol, TypeVar
 
 from actspot.core.records import Frame
 from actspot.sources.notices import TIMES_REPAIRED, SourceNotices
@@ -15,6 +16,27 @@ LONGEST_GAP = 7 * 24 * 3600.0  # seconds; a longer one is a clock being set, not
 LONGEST_WAIT = 1.0  # seconds that a gap takes when a recording plays at its own speed
 LOOKAHEAD = 4  # partial frames, which reaches the next one of the same stream
 MAX_UNPAIRED = 8  # partial frames of one stream that wait for a partner from the other
+
+
+class _Timed(Protocol):
+    @property
+    def time(self) -> float: ...
+
+
+Timed = TypeVar("Timed", bound=_Timed)
+
+
+class TimeCursor(Generic[Timed]):
+    """Finds in one pass over a recording what belongs to the frames of another. Ask it in order of time."""
+
+    def __init__(self, items: Iterator[Timed]) -> None:
+        self._items = items
+        self._latest: Timed | None = None
+
+    def at(self, time: float) -> Timed | None:
+        while (self._latest is None or self._latest.time < time) and (following := next(self._items, None)):
+            self._latest = following
+        return self._latest if self._latest and self._latest.time == time else None
 
 
 def usable_rate(fps: float | None) -> float:

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import actspot
-from actspot.batch.checksums import change_stamp, checksum
 from actspot.batch.recordings import find_recordings
 from actspot.core.errors import ActspotError
+from actspot.sources.checksums import change_stamp, checksum
 from support.images import color_image, color_number, depth_image, depth_number, red_corner, warnings_in, write_video
 
 

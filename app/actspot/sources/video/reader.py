@@ -21,7 +21,7 @@ from actspot.core.records import Color, Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.containers import decode, open_container, packets
 from actspot.sources.decoding import RgbConverter, depth_of, is_depth
-from actspot.sources.files import FileSource, no_frames
+from actspot.sources.files import FileSource, FrameSelection, no_frames
 from actspot.sources.limits import MAX_PIXELS, check_size
 from actspot.sources.mkv.clusters import is_finished
 from actspot.sources.notices import UNFINISHED
@@ -29,6 +29,7 @@ from actspot.sources.orientation import Orientation
 from actspot.sources.raw_depth import depth_geometry, to_millimetres
 from actspot.sources.timing import usable_rate, with_repaired_times
 from actspot.sources.video.clock import RepairedClock, SeekPoint, may_be_reset, repair_clock
+from actspot.sources.video.skipping import FrameSkipper
 from actspot.sources.video.webm import is_whole_stream
 
 
@@ -84,17 +85,21 @@ class VideoSource(FileSource):
             return repair_clock(self._packets(container), tick, 1 / self._fps)
 
     def _read(self, start: float) -> Generator[Frame, None, None]:
+        return self._read_selected(start, None)
+
+    def _read_selected(self, start: float, selection: FrameSelection | None) -> Generator[Frame, None, None]:
         seek_point = self._repaired.seek_point_before(self._origin + start) if self._repaired else SeekPoint(0, 0, 0)
         # Some formats land after the time asked for, or past the last key frame: then try again from further back.
         for lead in (0.0, 1.0, 10.0, 60.0, start):
             with open_container(self._path, self._name) as container:
                 stream = self._choose_stream(container)
                 stream.codec_context.thread_type = "AUTO"
+                stream.codec_context.thread_count = 1 if selection and not selection.threads else 0
                 seeking = start > lead and self._stamped and not self._repaired and stream.time_base
                 if seeking:
                     with suppress(av.FFmpegError):
                         container.seek(int((self._origin + start - lead) / seeking), stream=stream)
-                partial_frames = self._partial_frames(container, stream, seek_point.packet)
+                partial_frames = self._partial_frames(container, stream, seek_point.packet, selection)
                 first = next(partial_frames, None)
                 if not seeking or (first and first.time <= self._origin + start + 1e-6):
                     for partial_frame in with_repaired_times(
@@ -107,24 +112,35 @@ class VideoSource(FileSource):
                         )
                     return
 
-    def _partial_frames(self, container: InputContainer, stream: VideoStream, skipped: int) -> Iterator[Frame]:
+    def _partial_frames(
+        self, container: InputContainer, stream: VideoStream, skipped: int, selection: FrameSelection | None
+    ) -> Iterator[Frame]:
         # AVI stores no presentation times: FFmpeg's guesses come out shuffled where frames are reordered.
         shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
         tick, period = float(stream.time_base or 0), 1 / self._fps
         time = image = None
-        for image in self._images(container, stream, skipped):
+        skipper = None
+        if selection and stream.codec_context.name == "h264" and self._stamped and not (shuffled or self._repaired):
+            skipper = FrameSkipper(stream, lambda stamp: selection.slot_of(self._since_origin(stamp * tick)))
+        for image in self._images(container, stream, skipped, skipper):
+            yield from (Frame(stamp * tick) for stamp in (skipper.skipped_before(image) if skipper else ()))
             if image.pts is None or not self._stamped or (shuffled and time is not None):
                 time = self._origin if time is None else time + period
             else:
                 time = image.pts * tick
             yield self._frame(time, image)
+        yield from (Frame(stamp * tick) for stamp in (skipper.skipped_before(None) if skipper else ()))
         stated = stream.duration if self._stamped and not self._repaired else None
         if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
             self._notices.warn(UNFINISHED)
 
-    def _images(self, container: InputContainer, stream: VideoStream, skipped: int = 0) -> Iterator[av.VideoFrame]:
+    def _images(
+        self, container: InputContainer, stream: VideoStream, skipped: int = 0, skipper: FrameSkipper | None = None
+    ) -> Iterator[av.VideoFrame]:
         stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
         for packet in chain(islice(self._packets(container), skipped, None), [None]):
+            if skipper:
+                skipper.before_decoding(packet)
             yield from decode(stream, packet, self._notices)
 
     def _packets(self, container: InputContainer) -> Iterator["av.Packet[Any]"]:

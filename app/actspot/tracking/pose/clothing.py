@@ -47,6 +47,11 @@ class ClothingDescriber:
         self._gain = np.zeros(3, np.float32)
         self._reference: Floats | None = None
 
+    @property
+    def gain(self) -> Floats:
+        """The logarithm of the change in each channel since the first image."""
+        return self._gain.copy()
+
     def update(self, image: Color) -> None:
         """Call it once a tick. When the whole scene changes by one factor, the light has."""
         now = _LOG[image[:: image.shape[0] // 16 + 1, :: image.shape[1] // 16 + 1]].reshape(-1, 3)
@@ -67,6 +72,11 @@ class ClothingDescriber:
         parts: Floats = np.sort(colors, axis=1)[:, _QUANTILES].reshape(len(_PARTS), -1)
         parts[(_NEEDS & ~pose.visible).any(1) | ((points != inside).any(2).mean(1) > 0.2)] = np.nan
         return parts
+
+
+def relit(clothing: Floats, gain: Floats) -> Floats:
+    """Nearly as a describer would have given it whose own gain was higher by so much."""
+    return np.asarray(clothing - np.tile(gain @ _OPPONENTS, len(_QUANTILES)), np.float32)
 
 
 def clothing_distances(one: Floats, others: Floats) -> Floats:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import count
+from math import dist
 from typing import NamedTuple, Protocol
 
 import cv2
@@ -37,6 +38,7 @@ _NEARBY = 1.5  # metres
 _ROI_METRES = 2.9  # takes in raised hands, with room to move
 _DEAD_ZONE = 0.08  # of an ROI's side
 _SETTLE_TICKS = 4  # that the landmarks need to come to rest after the image has
+_STILL_ROI = 0.005  # of its side, by which a still ROI may have moved
 _STILL_LEVELS = 7  # the most that any cell of a still ROI changes
 
 
@@ -51,7 +53,7 @@ class _PoseTrack:
     passed_checks: int = 0  # in a row
     unseen_ticks: int = 1
     still_ticks: int = 0
-    thumbnail: Color | None = None
+    thumbnail: tuple[Roi, Color] | None = None
     shoulder_row: float = np.inf  # in the image: it follows the shoulders up at once, and down slowly
     going_down: bool = False
     quarter_turns: int = 0  # of the window in which they were last found
@@ -105,6 +107,16 @@ class PoseTracker:
     def tracks(self) -> set[int]:
         """Those in view and those being waited for."""
         return {track.number for track in self._tracks if track.liveness.is_person}
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether everyone is in view and has moved, so that nothing that it says rests on a guess or on waiting."""
+        return all(t.liveness.alive and not t.unseen_ticks for t in self._tracks if t.liveness.is_person)
+
+    @property
+    def light(self) -> Floats:
+        """How the light has changed since its first image."""
+        return self._clothing.gain
 
     def update(self, image: Color, max_people: int) -> dict[int, TrackedPose]:
         moving = [track for track in self._in_view() if not _holds_still(track, image)]
@@ -315,8 +327,10 @@ def _matches_mirror_image(found: Landmarks, in_mirror: Landmarks | None) -> bool
 def _holds_still(track: _PoseTrack, image: Color) -> bool:
     """An image that has not changed needs no new pose, and a new one would only jitter."""
     now = track.roi.thumbnail(image)
-    if track.thumbnail is None or cv2.absdiff(now, track.thumbnail).max() > _STILL_LEVELS:
-        track.thumbnail, track.still_ticks = now, 0
+    roi, before = track.thumbnail or (None, now)
+    # Before a plain wall, an ROI that keeps up with someone shows the same image too.
+    if not roi or dist(roi, track.roi) > _STILL_ROI * roi.side or cv2.absdiff(now, before).max() > _STILL_LEVELS:
+        track.thumbnail, track.still_ticks = (track.roi, now), 0
     track.still_ticks += 1
     return track.still_ticks > _SETTLE_TICKS
 

@@ -6,6 +6,8 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache, lru_cache
+from importlib import resources
 from pathlib import Path
 
 from actspot.sources.registry import recording_files
@@ -22,6 +24,26 @@ def checksum(path: Path) -> str:
             with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
+
+
+def remembered_checksum(path: Path) -> str:
+    """The same, but a process reads the file again only if it has changed."""
+    return _checksum_at(path.absolute(), change_stamp(path))
+
+
+@lru_cache(maxsize=16)
+def _checksum_at(path: Path, stamp: str) -> str:
+    return checksum(path)
+
+
+@cache
+def installation_checksum() -> str:
+    """Of actspot's own code and built-in model. A desktop bundle's code is inside its program."""
+    folders = (Path(str(resources.files(package))) for package in ("actspot", "actspot.models"))
+    files = (path for folder in folders for pattern in ("*.py", "*.actspot") for path in folder.rglob(pattern))
+    program = checksum(Path(sys.executable)) if getattr(sys, "frozen", False) else ""
+    sums = sorted(hashlib.sha256(path.read_bytes()).hexdigest() for path in files)
+    return hashlib.sha256(ascii([program, sums]).encode()).hexdigest()
 
 
 def sampled_checksum(path: Path) -> str:
