@@ -39,10 +39,12 @@ def open_container(path: Path, name: str) -> InputContainer:
 
 
 def packets(container: InputContainer, streams: list[Stream], notices: SourceNotices) -> Iterator["av.Packet[Any]"]:
-    """The streams' packets, as far as the file can be read."""
+    """The streams' packets, as far as the file makes sense. Raises OSError if the disk fails to give the rest."""
     try:
         yield from (packet for packet in container.demux(tuple(streams)) if packet.size)
-    except av.FFmpegError:
+    except av.FFmpegError as error:
+        if isinstance(error, OSError):  # raised anew, since callers take any FFmpegError for damage
+            raise OSError(error.errno, error.strerror) from error
         notices.warn(UNFINISHED)
 
 

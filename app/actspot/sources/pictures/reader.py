@@ -11,10 +11,10 @@ import av
 
 from actspot.core.errors import ActspotError
 from actspot.core.options import SourceOptions
-from actspot.core.records import Color, Depth, Frame
+from actspot.core.records import Depth, Frame
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.decoding import ImageDecoder, is_depth
-from actspot.sources.files import FileSource
+from actspot.sources.files import FileSource, unreadable
 from actspot.sources.limits import MAX_PIXELS, check_size
 from actspot.sources.pictures.series import CODECS, Series, find_series
 from actspot.sources.raw_depth import depth_geometry, to_millimetres
@@ -68,19 +68,17 @@ class PictureFolderSource(FileSource):
         for number, path in self._series[kind]:
             if (time := self._time(number)) < start:
                 continue
+            decoder, coded = self._decoders[_codec(path)], _contents(path)
             if kind == "depth":
-                yield Frame(time, load_depth=partial(self._depth, path), intrinsics=self._intrinsics)
+                yield Frame(time, load_depth=partial(self._depth, decoder, coded), intrinsics=self._intrinsics)
             else:
-                yield Frame(time, load_color=partial(self._color, path))
+                yield Frame(time, load_color=partial(decoder.color, coded))
 
     def _time(self, number: float) -> float:
         return (number - self._first) * self._seconds_per_number
 
-    def _depth(self, path: Path) -> Depth | None:
-        return to_millimetres(self._decoders[_codec(path)].depth(_contents(path)), self._depth_scale)
-
-    def _color(self, path: Path) -> Color | None:
-        return self._decoders[_codec(path)].color(_contents(path))
+    def _depth(self, decoder: ImageDecoder, coded: bytes) -> Depth | None:
+        return to_millimetres(decoder.depth(coded), self._depth_scale)
 
     def _first_image(self, series: Series) -> av.VideoFrame:
         for _, path in series[:3]:
@@ -94,8 +92,10 @@ def _codec(path: Path) -> str:
 
 
 def _contents(path: Path) -> bytes:
-    """Empty, and so a damaged picture, if it cannot be read."""
+    """Empty, and so a damaged picture, if it has gone or is too large."""
     try:
         return path.read_bytes() if path.stat().st_size <= _MAX_BYTES else b""
-    except OSError:
+    except FileNotFoundError:
         return b""
+    except OSError as error:
+        raise unreadable(str(path), error) from error
