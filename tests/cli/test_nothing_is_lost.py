@@ -8,7 +8,10 @@ from pathlib import Path
 
 import pytest
 
+from actspot.core.records import Event
 from actspot.core.safe_files import RECORDS_FOLDER, is_set_aside
+from actspot.study.corrections import Corrections
+from actspot.study.review import RecordingReview, ReviewFile
 from support.commands import SCRIPTED, finish, run, started
 from support.loopback import eventually
 
@@ -19,8 +22,11 @@ COMMANDS = {
     "one table": "detect in -o all.csv --summary s.csv --jobs 1",
     "output folder": "detect in -o out/ --format csv --frames out/ --jobs 1",
     "conversion": "record in/a.mkv -o small.mkv --overwrite",
+    "study": "study in --again -o results.csv",
+    "measurements": "measure in -o repetitions.csv --angles angles.csv",
 }
 FAILURES = ("bad file", "full disk", "SIGINT", "SIGTERM", "SIGHUP", "SIGKILL")
+CORRECTION = Event(1000, "in/a.mkv", 1, "added by the user", 0.0, 0.1, 0.1, 1.0, status="added")
 
 
 def results():
@@ -46,6 +52,7 @@ def check_nothing_is_lost(before, done):
         if content and after.get(path) != content:
             kept = [other for other in after if after[other] == content]
             assert any(other.name in done.stderr for other in kept), (path, done.stderr)
+    assert ReviewFile(Path("in/a.mkv")).read().corrections.own == (CORRECTION,)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -54,6 +61,7 @@ def test_nothing_is_lost(name, tmp_path, tmp_path_factory, monkeypatch):
     rng, command, lengths = random.Random(name), [*SCRIPTED, *COMMANDS[name].split()], itertools.count(2)
     Path("in").mkdir()
     Path("in/b.mkv").write_text("clap")
+    ReviewFile(Path("in/a.mkv")).write(RecordingReview(corrections=Corrections(own=(CORRECTION,))))
 
     def change_recording(ending=""):
         Path("in/a.mkv").write_text(" ".join([*rng.choices(["wave", "bow", "jog"], k=next(lengths)), ending]))

@@ -9,6 +9,7 @@ import itertools
 import logging
 import os
 import sys
+import threading
 import time
 from contextlib import nullcontext
 from pathlib import Path
@@ -45,7 +46,8 @@ class ScriptedPipeline(nullcontext):
         self.name = info.name
         self.person = Person(1, Box(0.2, 0.2, 0.8, 0.8), np.zeros(len(model.actions), np.float32))
 
-    def run(self, source, cancel, images=False):
+    def run(self, source, cancel=None, images=False):
+        cancel = cancel or threading.Event()
         for index, word in enumerate(source.words):
             time.sleep(STEP if source.info.live else 0)
             if word == "fail":

@@ -40,5 +40,5 @@ def run(args: argparse.Namespace) -> int:
         counts = summary.problem or ", ".join(f"{count} {action}" for action, count in summary.counts.items())
         print(one_line(f"{name:<{width}}  {summary.state:<10}  {counts}").rstrip())
     if args.output:
-        log.info("Wrote %s.", ", ".join(map(str, study.export(args.output, args.joint))))
+        log.info("Wrote %s.", ", ".join(map(str, study.export(args.output, args.joint, complete=not failed))))
     return int(bool(failed))

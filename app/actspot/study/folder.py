@@ -88,8 +88,11 @@ class Study:
         found = ((name, self._repetitions(name, joint) or ()) for name in self.recordings)
         return [replace(each, event=replace(each.event, source=name)) for name, own in found for each in own]
 
-    def export(self, path: Path | str, joint: str | None = None) -> list[Path]:
-        """Write the counts by recording, person and action to `path`, and the events and the repetitions beside it."""
+    def export(self, path: Path | str, joint: str | None = None, *, complete: bool = True) -> list[Path]:
+        """Write the counts by recording, person and action to `path`, and the events and the repetitions beside it.
+
+        Returns where the three tables are. Unless `complete`, they leave earlier ones in place, as NAME.partial.csv.
+        """
         path = Path(path)
         paths = [path, *(path.with_stem(f"{path.stem} {part}") for part in ("events", "repetitions"))]
         format = table_format_of(path)
@@ -106,10 +109,12 @@ class Study:
             unknown += [name] * (measured is None)
         if unknown:
             log.warning("Not analysed yet, and so incomplete in the tables: %d of the recordings.", len(unknown))
-        write_output(paths[0], tables.encode_table(path, tables.SUMMARY_COLUMNS, summary))
-        write_output(paths[1], encode_events(events, format))
-        write_output(paths[2], tables.encode_table(path, tables.REPETITION_COLUMNS, repetitions))
-        return paths
+        contents = (
+            tables.encode_table(path, tables.SUMMARY_COLUMNS, summary),
+            encode_events(events, format),
+            tables.encode_table(path, tables.REPETITION_COLUMNS, repetitions),
+        )
+        return [write_output(target, content, complete) for target, content in zip(paths, contents, strict=True)]
 
     def _repetitions(self, name: str, joint: str | None) -> list[Repetition] | None:
         saved = saved_analysis(self.file(name))
