@@ -40,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream, errors in (sys.stdout, "replace"), (sys.stderr, "backslashreplace"):
         if isinstance(stream, io.TextIOWrapper):  # redirected on Windows, it would spell only one language's names
             stream.reconfigure(encoding="utf-8", errors=errors)
+    gc.set_threshold(20_000)  # at Python's 700, a tenth of the start goes on searching the libraries for garbage
     notices = logging.StreamHandler()
     notices.setFormatter(logging.Formatter("actspot: %(message)s"))
     log.addHandler(notices)

@@ -7,6 +7,8 @@ from typing import TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 from actspot.core import compiling
 
@@ -24,8 +26,17 @@ def kernel(function: Function) -> Function:
     compiled = numba.njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # nowhere is writable, as on a locked-down kiosk: compile at every start
         if compiled is not function:  # NUMBA_DISABLE_JIT
-            compiled.enable_caching()
+            compiled._cache = _KernelCache(function)
     return cast(Function, compiled)
+
+
+class _KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache sets up the whole compiler before it loads anything, which takes a third of a second."""
+
+    def load_overload(self, signature: object, context: object) -> object:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _Listener(event.Listener):  # type: ignore[misc]
