@@ -6,6 +6,7 @@ from pathlib import Path
 
 import av
 import cv2
+import numpy as np
 from staged_room import FPS, Setup, StagedSource
 
 import actspot
@@ -29,8 +30,8 @@ HOUR = 3600 * FPS
 
 
 class Inputs:
-    def __init__(self, data: Path, folder: Path):
-        self.data, self.folder = data, folder
+    def __init__(self, data: Path, folder: Path, earlier: Path | None = None):
+        self.data, self.folder, self.earlier = data, folder, earlier
         self.calibration = (data / "recordings/calibration/pyk4a_recording_attachment.json").read_bytes()
         self._video, self.depths = cache(self._video), cache(self.depths)
 
@@ -55,6 +56,14 @@ class Inputs:
         if seconds * FPS == LAP:
             return self.clip(self.folder / f"{size[1]}p.mp4", self.images(size), size)
         return repeated(self.video(size, LAP // FPS), self.folder / f"{size[1]}p-{seconds}.mp4", seconds)
+
+    def four_people(self, seconds):
+        """One performer four times, side by side and each at another point of the exercise."""
+        images = list(self.images(HD, FILMS[HD]))
+        left = HD[0] * 27 // 40 - HD[0] // 8  # the performer stands right of the middle
+        columns = [image[:, left : left + HD[0] // 4] for image in images]
+        rows = (np.hstack([columns[(frame + 20 * n) % LAP] for n in range(4)]) for frame in range(LAP))
+        return repeated(self.clip(self.folder / "row.mp4", rows, HD), self.folder / "four.mp4", seconds)
 
     def depths(self, mode, count=LAP):
         """Frames of a real performer who jogs, boxes and squats without a pause, in a staged room."""

@@ -1,6 +1,5 @@
-"""The parts of targets.py that time each way of using actspot, on a small and a large input."""
+"""The parts of speed.py that time each way of using actspot, on a small and a large input."""
 
-import json
 import os
 import shutil
 import time
@@ -9,7 +8,7 @@ from unittest.mock import patch
 import numpy as np
 import psutil
 import stopwatch
-from inputs import FILMS, HD, LARGE, SMALL, repeated
+from inputs import FILMS, HD, LARGE, SMALL
 from peers import bare_loop
 from rows import Row, faster, run_faster
 from staged_room import FPS
@@ -33,16 +32,8 @@ LESSONS = {
 
 def api(inputs):
     for size, seconds in (SMALL, SHORT), (HD, 60):
-        path, work = inputs.video(size, seconds), f"`actspot.detect`, {seconds} s of {size[0]}x{size[1]}; real time"
-        yield run_faster(work, stopwatch.python("-c", API, path), seconds)
-
-
-def people(inputs):
-    tiles = (np.tile(image, (2, 2, 1)) for image in inputs.images((HD[0] // 2, HD[1] // 2), FILMS[LARGE]))
-    path = repeated(inputs.clip(inputs.folder / "tiles.mp4", tiles, HD), inputs.folder / "four.mp4", 3 * SHORT)
-    cost = stopwatch.actspot("detect", path)
-    assert len({json.loads(line)["person"] for line in cost.output.splitlines()}) == 4
-    yield run_faster(f"`detect`, {3 * SHORT} s of four people in 720p; real time", cost, 3 * SHORT)
+        path, work = inputs.video(size, seconds), f"`actspot.detect`, {seconds} s of {size[0]}x{size[1]}"
+        yield run_faster(work, "real time", stopwatch.python("-c", API, path), seconds)
 
 
 def head_counts(inputs):
@@ -60,7 +51,9 @@ def head_counts(inputs):
                 times.append(time.perf_counter() - began)
         assert len(seen) == count
         mean = np.mean(times[len(quarters) :])
-        yield Row(f"A tick with {count} in view, 720p", f"{1000 * mean:.0f} ms", result=f"{1 / mean:.0f} Hz at most")
+        yield Row(
+            f"A tick with {count} in view, 720p", "", f"{1000 * mean:.0f} ms", result=f"{1 / mean:.0f} Hz at most"
+        )
 
 
 def outputs(inputs):
@@ -68,7 +61,7 @@ def outputs(inputs):
     plain = stopwatch.actspot("detect", path).seconds
     for option, name in ("--frames", "frames.csv"), ("--render", "annotated.mp4"):
         cost = stopwatch.actspot("detect", path, option, inputs.folder / name)
-        yield run_faster(f"`detect {option}`, {2 * SHORT} s of 720p; without the option", cost, plain)
+        yield run_faster(f"`detect {option}`, {2 * SHORT} s of 720p", "without the option", cost, plain)
 
 
 def jobs(inputs):
@@ -78,7 +71,7 @@ def jobs(inputs):
         for index in range(2 * cores):
             os.link(path, folder / f"{index}{path.suffix}")
         one, all_cores = (stopwatch.actspot("detect", folder, "--again", "--jobs", count) for count in (1, cores))
-        yield run_faster(f"`detect --jobs {cores}`, {2 * cores} {kind}; `--jobs 1`", all_cores, one.seconds)
+        yield run_faster(f"`detect --jobs {cores}`, {2 * cores} {kind}", "`--jobs 1`", all_cores, one.seconds)
         shutil.rmtree(folder)
         if path.suffix == ".mkv":
             path.unlink()
@@ -92,7 +85,7 @@ def teach(inputs):
             for take in range(3):
                 inputs.clip(folder / action / f"{take}.mp4", inputs.images(size, film, take * FPS, 3 * FPS), size)
         cost = stopwatch.actspot("teach", folder, "-o", folder.with_suffix(".actspot"))
-        yield run_faster(f"`teach`, six 3 s clips of {size[0]}x{size[1]}; real time", cost, 18)
+        yield run_faster(f"`teach`, six 3 s clips of {size[0]}x{size[1]}", "real time", cost, 18)
 
 
 def kiosk(inputs):
@@ -109,9 +102,13 @@ def kiosk(inputs):
             kiosk.process.wait()
         shutil.rmtree(kiosk.folder)
         peer = float(bare_loop(path, SHORT // 2).output)
-        work = f"CPU time for the kiosk on {size[0]}x{size[1]} video, drawing included; the bare loop"
+        work = f"CPU time for the kiosk on {size[0]}x{size[1]} video, drawing included"
         yield Row(
-            work, f"{share:.0%} of a core; starts in {start:.1f} s", f"{peer:.0%} of a core", f"{share / peer:.2f}x"
+            work,
+            "the bare loop",
+            f"{share:.0%} of a core, and starts in {start:.1f} s",
+            f"{peer:.0%} of a core",
+            f"{peer / share:.1f}x",
         )
 
 
@@ -119,11 +116,11 @@ def first_run(inputs):
     path = inputs.kinect(seconds=SHORT)
     with patch.dict(os.environ, NUMBA_CACHE_DIR=str(inputs.folder / "kernels")):
         first, later = (stopwatch.actspot("detect", path).seconds for _ in range(2))
-    yield faster(f"`detect`, {SHORT} s of depth; the first run, which compiles", later, first)
+    yield faster(f"`detect`, {SHORT} s of depth", "the first run, which compiles", later, first)
 
 
 def _seconds_used(parent):
     return sum(sum(process.cpu_times()[:2]) for process in (parent, *parent.children(recursive=True)))
 
 
-PARTS = api, people, head_counts, outputs, jobs, teach, kiosk, first_run
+PARTS = api, head_counts, outputs, jobs, teach, kiosk, first_run

@@ -14,8 +14,9 @@ from actspot.features.edmm import DENSE_SHARE, PAPER_RADIUS
 from actspot.tracking.pose.mediapipe_weights import ensure_pose_model
 
 
-def bare_loop(video, *paced_seconds):
-    return stopwatch.python(Path(__file__).with_name("bare_mediapipe.py"), ensure_pose_model(), video, *paced_seconds)
+def bare_loop(video, *paced_seconds, people=1):
+    script = Path(__file__).with_name("bare_mediapipe.py")
+    return stopwatch.python(script, ensure_pose_model(), video, people, *paced_seconds)
 
 
 def _opencv_motion(previous, frame, noise, span):

@@ -2,29 +2,31 @@
 
 from typing import NamedTuple
 
+HEADER = "| Task | Baseline | actspot | The baseline | Result |\n|---|---|---|---|---|"
+
 
 class Row(NamedTuple):
-    work: str
+    task: str
+    baseline: str
     ours: str
-    peer: str = ""
+    theirs: str = ""
     result: str = ""
-    target: str = ""
-    met: bool = True
 
     def __str__(self):
-        return f"| {' | '.join(self[:4])} | {self.target}{'' if self.met else ', **missed**'} |"
+        return f"| {' | '.join(self)} |"
 
 
-def faster(work, ours, peer, target=None, unit="s", note=""):
+def faster(task, baseline, ours, theirs, unit="s", note=""):
     """From two times for the same work."""
-    times = f"{ours:.3g} {unit}{note}", f"{peer:.3g} {unit}"
-    return Row(work, *times, f"{peer / ours:.1f}x", f"{target}x" if target else "", peer / ours >= (target or 0))
+    ratio = theirs / ours
+    times = (f"{time:.3g}" if time < 1000 else f"{time:,.0f}" for time in (ours, theirs))
+    return Row(task, baseline, f"{next(times)} {unit}{note}", f"{next(times)} {unit}", f"{ratio:.{int(ratio < 20)}f}x")
 
 
-def run_faster(work, cost, peer, target=None):
-    """From a command's cost, and the seconds of its peer or of its recording."""
-    return faster(work, cost.seconds, peer, target, note=f", {cost.megabytes:.0f} MB")
+def run_faster(task, baseline, cost, theirs):
+    """From a command's cost, and the seconds of its baseline or of its recording."""
+    return faster(task, baseline, cost.seconds, theirs, note=f", {cost.megabytes:.0f} MB")
 
 
-def within(work, seconds, limit):
-    return Row(work, f"{seconds:.2g} s", target=f"{limit} s", met=seconds <= limit)
+def alone(task, seconds):
+    return Row(task, "", f"{seconds:.2g} s")
