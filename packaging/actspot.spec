@@ -1,6 +1,7 @@
 # PyInstaller's recipe. build.py runs it, with the staged package's folder as its argument.
 import re
 import sys
+from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -48,6 +49,7 @@ if sys.platform == "darwin":
         folder,
         name="actspot.app",
         icon=icon,
+        version=version("actspot"),
         info_plist={
             "CFBundleExecutable": "actspot-app",
             "NSCameraUsageDescription": "actspot recognises actions in the camera's picture.",
