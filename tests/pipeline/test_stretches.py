@@ -12,7 +12,7 @@ import actspot
 from actspot.pipeline import stretches
 from actspot.pipeline.stretches import stretch_starts, track_poses
 from actspot.tracking.pose.backend import pose_backend
-from actspot.tracking.pose.clothing import clothing_distances
+from actspot.tracking.pose.clothing import clothing_cost
 from actspot.tracking.pose.tracker import PoseTracker
 from support.bars import GREEN, RED, BarBackend, film, scene
 
@@ -105,7 +105,7 @@ def test_the_cameras_movement_and_the_light_are_carried_across_a_joint(tmp_path,
     assert np.abs(whole[-1].poses[1].camera_shift).max() > 50
     assert_alike(joined, whole, "in_scene")
     assert np.abs(whole[-1].light).max() > 0.1
-    assert clothing_distances(joined[-1].poses[1].clothing, whole[-1].poses[1].clothing[None])[0] < 0.1
+    assert clothing_cost(joined[-1].poses[1].clothing, whole[-1].poses[1].clothing[None]) < 0.1
 
 
 def test_tracking_ahead_pauses_while_no_result_is_asked_for_and_ends_with_the_run(tmp_path, monkeypatch):

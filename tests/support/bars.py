@@ -19,9 +19,9 @@ class BarBackend(PoseBackend):
         self.calls = self.open_estimators = 0
         self.closed = False
 
-    def new_estimator(self, *, tracking):
+    def new_estimator(self, *, tracking, sensitive=False):
         self.open_estimators += 1
-        return BarEstimator(self, tracking)
+        return BarEstimator(self, tracking, 150 if sensitive else 200)
 
     def close(self):
         self.closed = True
@@ -30,18 +30,18 @@ class BarBackend(PoseBackend):
 class BarEstimator:
     """Like MediaPipe, it keeps to whom it found last, and sees a different skeleton in furniture each time."""
 
-    def __init__(self, backend, tracking):
-        self.backend, self.tracking, self.last = backend, tracking, None
+    def __init__(self, backend, tracking, level):
+        self.backend, self.tracking, self.level, self.last = backend, tracking, level, None
         self.rng = np.random.default_rng(backend.open_estimators)
 
     def estimate(self, crop):
         self.backend.calls += 1
-        areas = (crop > 200).sum((0, 1))
+        areas = (crop > self.level).sum((0, 1))
         channel = self.last if self.last is not None and areas[self.last] else int(areas.argmax())
         self.last = channel if self.tracking and areas[channel] else None
         if areas[channel] < 100:
             return None
-        rows, columns = np.nonzero(crop[..., channel] > 200)
+        rows, columns = np.nonzero(crop[..., channel] > self.level)
         across, down = (self.rng.permutation(each) if channel == BLUE else each for each in (ACROSS, DOWN))
         points = np.c_[columns.min() + across * np.ptp(columns), rows.min() + down * np.ptp(rows)] / len(crop)
         return np.c_[points, np.ones(13)]

@@ -48,6 +48,14 @@ def test_a_still_scene_is_searched_once_and_then_only_where_it_moves():
     assert abs(window.x - 520) + abs(window.y - 150) < 30
 
 
+def test_what_moves_is_searched_before_the_opening_sweep_is_over():
+    search, image = SearchScheduler(), np.full((360, 640, 3), 90, np.uint8)
+    search.next_window(image, [])
+    image[100:200, 500:540] = 200
+    window, _ = search.next_window(image, [])
+    assert abs(window.x - 520) + abs(window.y - 150) < 30
+
+
 def test_weights_that_fail_their_checksum_are_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "other.whl", "w") as wheel:
         wheel.writestr("mediapipe/modules/pose_detection/pose_detection.tflite", b"something else")

@@ -6,11 +6,23 @@ import actspot
 from actspot.core.options import PipelineOptions
 from actspot.pipeline.loop import Pipeline
 from actspot.recognition.neural.networks import Networks
-from actspot.simulation.depth_camera import Cuboid
-from actspot.simulation.geometry import VirtualCamera
+from actspot.simulation.depth_camera import Cuboid, draw_cuboids, draw_spheres, measure
+from actspot.simulation.geometry import VirtualCamera, Y, rotation
+from actspot.tracking.depth.build import build_cost, describe_build
 from actspot.tracking.depth.floor import find_floor_plane
 from actspot.tracking.depth.tracker import SilhouetteTracker
-from support.performers import INTRINSICS, ROOM, depth_of, messages, model, results, standing
+from support.performers import (
+    CAMERA,
+    FIGURE,
+    INTRINSICS,
+    ROOM,
+    depth_of,
+    messages,
+    model,
+    performing,
+    results,
+    standing,
+)
 
 
 def tracked(images):
@@ -64,6 +76,31 @@ def test_a_nudged_camera_keeps_its_person_and_finds_the_floor_again():
     found = tracked(depth_of([joints], n, camera=view) for n, view in enumerate(views))
     assert [silhouette.track for silhouette in found[-1]] == [1]
     assert overlap(found[-1][0], joints, camera=views[-1]) > 0.8
+
+
+def filmed(joints, pan, move):
+    camera = VirtualCamera(INTRINSICS, CAMERA.position + np.float32(move), CAMERA.axes @ rotation(Y, pan))
+    distances = draw_cuboids(camera, (*ROOM, Cuboid((2.3, 2, 0), (0.2, 4, 20))))
+    draw_spheres(distances, camera, FIGURE.spheres(joints))
+    return measure(distances, 0.006, 0.3, np.random.default_rng(0))
+
+
+@pytest.mark.parametrize(
+    ("pan", "move", "walk"), [(15, (0, 0, 0), 0), (0, (0, 0, 0.8), 0), (-5, (0.5, 0.1, 0), 0), (-12, (0, 0, 0), 0.6)]
+)
+def test_the_cameras_movement_is_taken_out_of_the_bodys(pan, move, walk):
+    shares = [0] * 4 + [*np.linspace(0, 1, 24)] + [1] * 3
+    found = tracked(
+        filmed(standing(1)[0] + np.float32([walk * s, 0, 0]), pan * s, np.multiply(move, s)) for s in shares
+    )
+    first, last = (tick[0].centre - tick[0].camera_shift for tick in (found[3], found[-1]))
+    assert last - first == pytest.approx([walk, 0, 0], abs=0.1)
+
+
+def test_a_swinging_door_is_not_the_camera():
+    doors = [Cuboid((1.3, 1, -0.9), (0.9, 2, 0.05), 2 * tick) for tick in range(20)]
+    found = tracked(depth_of(standing(1)[:1], n, blocks=(*ROOM, door)) for n, door in enumerate(doors))
+    assert not found[-1][0].camera_shift.any()
 
 
 def test_people_enter_and_leave():
@@ -125,3 +162,27 @@ def test_build_gives_a_return_its_id_and_a_shorter_stranger_another():
     adult, away = standing(1.5), standing(3, at=30)
     news = messages(np.concatenate([adult, away, adult * np.float32(0.9), away, adult]))
     assert [message.person for message in news if message.kind == "entered"] == [1, 2, 1]
+
+
+def test_a_cut_to_a_shorter_stranger_passes_on_no_id():
+    found = list(results(np.concatenate([standing(1.5), standing(1.5) * np.float32(0.93)])))
+    ids = [person.id for result in found[22:] for person in result.people]
+    assert set(ids) == {2}
+
+
+@pytest.mark.parametrize("action", ["jump", "squat"])
+def test_a_sudden_change_of_height_is_no_cut(action):
+    assert [message.kind for message in messages(performing(action, action))].count("entered") == 1
+
+
+def test_build_is_the_same_near_and_far_under_a_high_camera_and_has_no_widths_from_the_side():
+    def build(joints, camera):
+        tracker = SilhouetteTracker(lambda points: 1)
+        (silhouette,) = tracker.update(depth_of([joints], camera=camera, blocks=ROOM[:2]), INTRINSICS, None, 1)
+        return describe_build(silhouette, tracker.scene)
+
+    joints = standing(1)[0]
+    assert build_cost(build(joints, (2.2, 2.3, 28)), build(joints, (3.6, 2.3, 28))[None]) < 0.8
+    side_on = build(joints[:, ::-1] * np.float32([1, 1, -1]), (2.8, 1.2, 5))
+    assert side_on[0] == pytest.approx(build(joints, (2.8, 1.2, 5))[0], abs=0.02)
+    assert np.isnan(side_on[1:]).all()

@@ -4,7 +4,7 @@ import pytest
 from actspot.tracking.cues import TrackCue
 from actspot.tracking.identity import LIVE_MEMORY, Reidentifier
 
-RED, BLUE, GREY = (np.full((6, 9), level, np.float32) for level in (0, 0.5, 1))
+RED, BLUE, GREY = (np.full((11, 9), level, np.float32) for level in (0, 0.5, 1))
 
 
 def seen(x, clothing, cut=False):
@@ -21,6 +21,14 @@ def ids(ticks, live=False, step=1):
 def test_someone_who_returns_has_their_id_and_a_stranger_another():
     visits = [[{track: seen(0, clothing)}] * 20 + [{}] * 60 for track, clothing in enumerate((RED, BLUE, RED), 1)]
     assert ids(np.concatenate(visits))[19::80] == [{1: 1}, {2: 2}, {3: 1}]
+
+
+def test_a_stranger_who_is_first_seen_in_part_does_not_keep_a_known_id_or_spoil_it():
+    trunk, stranger = RED.copy(), RED.copy()
+    trunk[7:], stranger[7:] = np.nan, 1
+    gone, known = [{}] * 60, [{1: seen(0, RED)}] * 20
+    found = ids(known + gone + [{2: seen(0, trunk)}] * 7 + [{2: seen(0, stranger)}] * 30 + gone + known)
+    assert (found[116], found[-1]) == ({2: 2}, {1: 1})
 
 
 def test_a_cut_passes_on_no_id_even_for_a_tick():
@@ -58,7 +66,7 @@ def test_only_a_live_camera_forgets(live, id):
 
 def test_someone_half_hidden_in_depth_does_not_become_a_shorter_stranger():
     def standing(x, z, height):
-        return {"depth": TrackCue(np.float32([x, 0, z]), 1, np.float32([height, 0.18, 0.4, 0.33]))}
+        return {"depth": TrackCue(np.float32([x, 0, z]), 1, np.float32([height, 0.18, 0.4, 0.33, 0.3, 0.26]))}
 
     front = {1: standing(0, -2.5, 1.8)}
     behind = [standing(0.6, -3.5, 1.7)] * 20 + [{}] * 5 + [standing(-0.2, -3.5, 1.3)] * 6 + [standing(-0.8, -3.5, 1.7)]

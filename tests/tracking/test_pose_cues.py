@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from actspot.core.records import Landmarks
-from actspot.core.skeleton import OTHER_SIDE
+from actspot.core.skeleton import ELBOWS, OTHER_SIDE, SHOULDERS, WRISTS
 from actspot.tracking.pose.camera_motion import CameraMotion
-from actspot.tracking.pose.clothing import ClothingDescriber, clothing_distances
+from actspot.tracking.pose.clothing import ClothingDescriber, clothing_cost
+from actspot.tracking.pose.descent import Descent
 from actspot.tracking.pose.geometry import outline, shoulder_line
 from actspot.tracking.pose.liveness import BodySnapshot
 from actspot.tracking.pose.sides import SideFilter
@@ -68,8 +69,17 @@ def test_clothing_is_the_same_in_other_light_and_ignores_the_head():
     describer, red = ClothingDescriber(), with_body(ROOM, (160, 40, 40))
     faceless = cv2.circle(red.copy(), np.int32(pose().pixels[0]).tolist(), 20, (0, 0, 0), -1)
     first, *others = map(describe, (red, faceless, np.uint8(red * (0.6, 0.6, 0.45)), with_body(ROOM, (40, 40, 160))))
-    same, dimmed, blue = clothing_distances(first, np.array(others))
+    same, dimmed, blue = (clothing_cost(first, other[None]) for other in others)
     assert (same, dimmed < 0.7, blue > 2) == (0, True, True)
+
+
+def test_two_in_black_differ_by_their_sleeves():
+    long_sleeves = with_body(ROOM, (20, 20, 20))
+    short_sleeves = long_sleeves.copy()
+    for shoulder, elbow, wrist in pose().pixels[[SHOULDERS, ELBOWS, WRISTS], :].transpose(1, 0, 2):
+        cv2.polylines(short_sleeves, np.int32([[0.4 * shoulder + 0.6 * elbow, elbow, wrist]]), False, (110, 85, 70), 5)
+    one, other = (ClothingDescriber().describe(image, pose()) for image in (long_sleeves, short_sleeves))
+    assert clothing_cost(one, other[None]) > 1
 
 
 def facings(poses):
@@ -86,3 +96,13 @@ def test_flips_between_images_are_undone():
 def test_a_real_turn_is_left_as_it_is(ticks):
     poses = [pose(turn) for turn in [180] * 20 + list(np.linspace(180, 540, ticks)) + [180] * 20]
     assert facings(poses) == [shoulder_line(each).real > 0 for each in poses]
+
+
+def test_someone_who_fell_is_looked_for_where_the_image_has_changed():
+    lying = Landmarks(np.float32(pose().pixels[:, ::-1] * (1, 0.5) + (80, 150)), pose().visible)
+    fallen = cv2.fillConvexPoly(ROOM.copy(), np.int32(outline(lying)), (255, 255, 255))
+    descent = Descent()
+    descent.update(pose(), with_body(ROOM, (255, 255, 255)))
+    assert descent.could_be(lying, pose(), fallen)
+    assert not descent.could_be(lying, pose(), ROOM)
+    assert not descent.could_be(Landmarks(lying.pixels * 0.2 + (220, 250), lying.visible), pose(), fallen)

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import numpy as np
 import pytest
 
 from actspot.core.skeleton import HEAD
@@ -42,6 +43,16 @@ def test_no_more_people_are_tracked_than_asked_for(heads):
 def test_someone_hidden_for_a_moment_keeps_their_number(heads):
     found = heads([{RED: 192 + n} for n in range(8)] + [{}] * 3 + [{RED: 210}] * 8)
     assert (list(found[7]), found[10], list(found[-1])) == ([1], {}, [1])
+
+
+def test_someone_who_sinks_and_is_hard_to_see_keeps_their_number(backend):
+    def sunk(rows, level=255):
+        return np.roll(scene({RED: 300}) // 255 * np.uint8(level), rows, 0)
+
+    with closing(PoseTracker(backend)) as tracker:
+        images = [sunk(rows) for rows in range(0, 72, 6)] + [sunk(75, 180)] * 12
+        assert [list(tracker.update(image, 4)) for image in images][-1] == [1]
+    assert backend.open_estimators == 0
 
 
 def test_furniture_is_nobody(heads):

@@ -54,7 +54,7 @@ def describe_person(
         box or _silhouette_box(silhouette, scene, color),
         scores,
         pose=pose,
-        depth_pose=Pose(scene.locate(in_depth.joints), in_depth.visible),
+        depth_pose=Pose(scene.locate(in_depth.joints + silhouette.camera_shift), in_depth.visible),
         silhouette=silhouette.mask,
         edmm=grid.motion(),
         distance=float(np.hypot(*silhouette.centre[::2])),

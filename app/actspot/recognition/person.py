@@ -88,7 +88,7 @@ class PersonRecogniser:
         else:
             self.grid, ticks = BodyGrid(), 1
         for _ in range(max(ticks, 1)):
-            maps = self.grid.push(silhouette.points)
+            maps = self.grid.push(silhouette.in_scene)
         output = self._networks.run_edmm(maps)
         if not self.silhouette:
             self._end_observation()

@@ -8,6 +8,7 @@ from actspot.core.records import Landmarks
 from actspot.core.skeleton import HIPS, SHOULDERS
 from actspot.tracking.association import TrackPair
 from actspot.tracking.depth.build import describe_build
+from actspot.tracking.depth.cuts import SilhouetteCutDetector
 from actspot.tracking.depth.scene import DepthScene
 from actspot.tracking.depth.tracker import Silhouette
 from actspot.tracking.pose.geometry import pixels_per_metre
@@ -22,7 +23,7 @@ class TrackCue(NamedTuple):
     position: Floats  # in the scene's pixels, or in the room
     scale: float  # of that, in units to the metre
     appearance: Floats | None
-    cut: bool = False  # the image has jumped where the track is
+    cut: bool = False  # the track may have passed to someone else
 
 
 class CueCollector:
@@ -31,6 +32,7 @@ class CueCollector:
     def __init__(self) -> None:
         self._in_color: dict[int, TrackCue] = {}
         self._in_depth: dict[int, TrackCue] = {}
+        self._cuts: dict[int, SilhouetteCutDetector] = {}
         self._depth_ticks = 0
 
     def add_poses(self, poses: Mapping[int, TrackedPose]) -> None:
@@ -38,12 +40,15 @@ class CueCollector:
 
     def add_silhouettes(self, silhouettes: Iterable[Silhouette], scene: DepthScene, pairs: Iterable[TrackPair]) -> None:
         self._depth_ticks += 1
-        clothed = {track for track, cue in self._in_color.items() if cue.appearance is not None}
-        skipped = {p.silhouette for p in pairs if p.pose in clothed and self._depth_ticks % _SPARE_BUILD_TICKS}
-        self._in_depth = {
-            each.track: TrackCue(each.centre, 1, None if each.track in skipped else describe_build(each, scene))
-            for each in silhouettes
-        }
+        pose_cues = {pair.silhouette: self._in_color.get(pair.pose or 0) for pair in pairs}
+        self._cuts = {track: self._cuts.get(track) or SilhouetteCutDetector() for track in pose_cues if track}
+        self._in_depth = {}
+        for silhouette in silhouettes:
+            pose, cuts = pose_cues[silhouette.track], self._cuts[silhouette.track]
+            cut = cuts.update(silhouette.mask) and not pose
+            skipped = pose and pose.appearance is not None and self._depth_ticks % _SPARE_BUILD_TICKS
+            build = None if skipped or cuts.was_movement else describe_build(silhouette, scene)
+            self._in_depth[silhouette.track] = TrackCue(silhouette.centre, 1, build, cut)
 
     def of(self, pair: TrackPair) -> dict[str, TrackCue]:
         """By stream. Empty while none sees them."""

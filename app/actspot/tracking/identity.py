@@ -14,37 +14,41 @@ import numpy as np
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
+from actspot.tracking.appearance import median_appearance
 from actspot.tracking.cues import TrackCue
-from actspot.tracking.depth.build import build_distances
-from actspot.tracking.pose.clothing import clothing_distances
+from actspot.tracking.depth.build import build_cost
+from actspot.tracking.pose.clothing import clothing_cost
 
 LIVE_MEMORY = 120  # seconds after which a live camera forgets someone who has gone
 _MAX_REMEMBERED = 100
 _BLOCK, _MAX_EXEMPLARS = 8, 32  # each exemplar is the median of a block of ticks
+_RECENT = 15  # ticks over which the appearance of a track is taken
 _MOTION_TICKS = 3 * TICK_RATE  # after which where someone was going says nothing
 _VELOCITY_TICKS = 8
 _GAP_TICKS = 3  # unseen, after which a track may have found someone else
-_HEIGHT_JUMP = 0.04  # metres
 _DOUBT_TICKS = 2 * TICK_RATE  # after which a doubt that nothing has confirmed lapses
 _OVERLAP = 0.45  # metres between two people, within which their measurements may be mixed up
 _BLEND_TICKS = 20  # after an overlap, in which a track cannot turn into someone new
 _BREAK_COST = 1.2  # of being someone new, for a track that has a person
 _SETTLE_TICKS = 4  # for which a track in doubt must be its person's best match
-_MATCH_TICKS, _NEW_TICKS, _UNCLEAR_TICKS = 2, 3, 8  # before it takes a known id; a new one; any, if seen badly
-_SLOW_TICKS = 10
+_PROBATION_TICKS = 15  # the same, once it has taken a known id: whoever comes in is first seen only in part
+_PROBATION_COST = 1.15  # of appearance, above which it gives that id back
+# Ticks for which a match must be the best: a known person; someone new; either, by a narrow margin; after an overlap.
+_MATCH_TICKS, _NEW_TICKS, _NARROW_TICKS, _SLOW_TICKS = 2, 3, 5, 10
+_NARROW_MARGIN = 0.3
+_UNCLEAR_WAIT, _LONGEST_WAIT = 8, 15  # ticks after which a track without an id takes its best match: seen badly; at all
 _YOUNG_TICKS, _MERGE_COST = 2 * TICK_RATE, 0.8  # a new id yields to an old one that fits, once seen better
 _WAIT_TICKS = 20  # for which someone who has no track is still present
 
 
 class _Stream(NamedTuple):
-    distances: Callable[[Floats, Floats], Floats]
-    quantile: float  # of the distances to a person's exemplars, that counts
+    cost: Callable[[Floats, Floats], float]  # of an appearance, against exemplars
     motion_weight: float
     loyalty: float  # taken off the cost of a track's present person
 
 
 # In order of how much appearance says. Build changes with posture, but positions in depth are exact.
-_STREAMS = {"pose": _Stream(clothing_distances, 0, 0.25, 0.1), "depth": _Stream(build_distances, 0.25, 0.4, 0.4)}
+_STREAMS = {"pose": _Stream(clothing_cost, 0.25, 0.1), "depth": _Stream(build_cost, 0.4, 0.4)}
 
 
 class _Memory:
@@ -60,17 +64,14 @@ class _Memory:
         if cue.appearance is not None:
             self._block.append(cue.appearance)
         if len(self._block) == _BLOCK:
-            self._exemplars.append(np.median(self._block, axis=0))
+            self._exemplars.append(median_appearance(self._block))
             self._block = []
         if len(self._exemplars) > _MAX_EXEMPLARS:
             del self._exemplars[: _MAX_EXEMPLARS // 2 : 2]
 
     def appearance_cost(self, appearance: Floats, stream: _Stream) -> float | None:
         exemplars = self._exemplars or self._block
-        if not exemplars:
-            return None
-        distances = stream.distances(appearance, np.array(exemplars))
-        return float(min(np.sort(distances)[int(stream.quantile * len(exemplars))], distances[-1]))
+        return stream.cost(appearance, np.array(exemplars)) if exemplars else None
 
     def motion_cost(self, cue: TrackCue, tick: int) -> float:
         """From -1, where they were expected, to 1, far from there. It fades to 0 with time."""
@@ -101,14 +102,26 @@ class _Track:
     broken_tick: float = -np.inf  # when it was last lost or cut
     mixed_tick: float = -np.inf  # when it last overlapped another
     cues: Mapping[str, TrackCue] = field(default_factory=dict)
-    recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=3) for name in _STREAMS})
-    heights: deque[float] = field(default_factory=lambda: deque([np.nan] * 3, maxlen=3))
-    height_jumped: bool = False  # in the last tick
+    recent: dict[str, deque[Floats]] = field(default_factory=lambda: {name: deque(maxlen=_RECENT) for name in _STREAMS})
+
+    @property
+    def on_probation(self) -> bool:
+        return self.doubt > _SETTLE_TICKS
 
     @property
     def is_slow_to_change(self) -> bool:
         """After an overlap in depth, motion has almost always kept the right person, and build may mislead."""
         return "pose" not in self.cues and self.mixed_tick > self.broken_tick - _BLEND_TICKS
+
+    def challenge(self, match: _Identity | None) -> None:
+        self.challenge_ticks = self.challenge_ticks + 1 if match is self.challenger else 1
+        self.challenger = match
+        self.waited_ticks += 1
+
+
+class _Match(NamedTuple):
+    identity: _Identity | None  # None is someone new
+    margin: float  # by which it is cheaper than the track's next option
 
 
 class Reidentifier:
@@ -143,6 +156,8 @@ class Reidentifier:
                 for name, cue in track.cues.items() if track not in mixed else ():
                     if not track.doubt or cue.appearance is None:
                         track.identity.memories[name].learn(cue, tick)
+                    elif track.on_probation:  # which is too long to go without their motion
+                        track.identity.memories[name].learn(cue._replace(appearance=None), tick)
         present: dict[int, int | None] = {
             track.identity.id: None if track.challenge_ticks and not track.is_slow_to_change else number
             for number, track in self._tracks.items()
@@ -152,15 +167,7 @@ class Reidentifier:
         return present | {id: None for id in recent if id not in present}
 
     def _observe(self, track: _Track, cues: Mapping[str, TrackCue], tick: int) -> None:
-        broken = track.last_tick < self._tick - _GAP_TICKS or any(cue.cut for cue in cues.values())
-        if (cue := cues.get("depth")) and "pose" not in cues:
-            track.heights.append(np.nan if cue.appearance is None else cue.appearance[0])
-            earlier, step = np.abs(np.diff(track.heights))
-            if track.height_jumped and not step < _HEIGHT_JUMP / 2:  # they are jumping or crouching
-                track.doubt = track.challenge_ticks = 0
-            track.height_jumped = bool(step > _HEIGHT_JUMP and earlier < _HEIGHT_JUMP / 2) and not track.doubt
-            broken |= track.height_jumped
-        if broken:
+        if track.last_tick < self._tick - _GAP_TICKS or any(cue.cut for cue in cues.values()):
             track.broken_tick = tick
             _put_in_doubt(track)
         if tick - max(track.broken_tick, track.mixed_tick) > _DOUBT_TICKS and not track.challenge_ticks:
@@ -181,31 +188,19 @@ class Reidentifier:
             for identity in (*self._identities, None)
             if identity in (None, track.identity) or identity not in taken
         ]
-        best: dict[_Track, _Identity | None] = {}
-        for cost, track, identity in sorted(options, key=lambda option: option[0]):
-            if cost >= _BREAK_COST and identity not in (None, track.identity):
-                continue
-            if track not in best and (identity is None or identity not in best.values()):
-                best[track] = identity
+        best = _cheapest_pairs(options)
         anyone_absent = any(identity not in taken and identity.last_tick < tick for identity in self._identities)
         for track in in_view:
             if track not in best:
                 track.challenge_ticks *= track.is_slow_to_change  # build is often missing for a tick or two
-            elif track.identity and best[track] is track.identity:
+            elif track.identity and best[track].identity is track.identity:
                 track.challenge_ticks = 0
                 if track.doubt and _cost(track, track.identity, tick) < _BREAK_COST:
                     track.doubt -= 1
-            elif self._is_decided(track, best[track], track in clear, anyone_absent):
-                self._bind(track, best[track], tick)
-
-    def _is_decided(self, track: _Track, match: _Identity | None, clear: bool, anyone_absent: bool) -> bool:
-        track.challenge_ticks = track.challenge_ticks + 1 if match is track.challenger else 1
-        track.challenger = match
-        track.waited_ticks += 1
-        needed = _MATCH_TICKS if match else _NEW_TICKS
-        if track.identity:
-            return track.challenge_ticks >= (_SLOW_TICKS if track.is_slow_to_change else needed)
-        return not anyone_absent or (clear and track.challenge_ticks >= needed) or track.waited_ticks >= _UNCLEAR_TICKS
+            else:
+                track.challenge(best[track].identity)
+                if not (track.identity or anyone_absent) or _is_decided(track, best[track], track in clear):
+                    self._bind(track, best[track].identity, tick)
 
     def _bind(self, track: _Track, identity: _Identity | None, tick: int) -> None:
         if (former := track.identity) and identity and _may_merge(former, identity, tick) and not track.doubt:
@@ -213,10 +208,34 @@ class Reidentifier:
         for other in self._tracks.values():
             if identity and other.identity is identity:
                 other.identity, other.waited_ticks = None, 0
-        track.doubt, track.challenge_ticks = _SETTLE_TICKS if identity else 0, 0
+        track.doubt, track.challenge_ticks = _PROBATION_TICKS if identity else 0, 0
         if identity is None:
             self._identities.append(identity := _Identity(next(self._ids), tick, tick))
         track.identity = identity
+
+
+def _cheapest_pairs(options: list[tuple[float, _Track, _Identity | None]]) -> dict[_Track, _Match]:
+    """Each track's match, from the costs of its options. No two tracks get one person."""
+    best: dict[_Track, _Match] = {}
+    costs: dict[_Track, float] = {}
+    for cost, track, identity in sorted(options, key=lambda option: option[0]):
+        if identity and any(match.identity is identity for match in best.values()):
+            continue
+        if track in best:
+            best[track] = best[track]._replace(margin=min(best[track].margin, cost - costs[track]))
+        elif cost < _BREAK_COST or identity in (None, track.identity):
+            best[track], costs[track] = _Match(identity, np.inf), cost
+    return best
+
+
+def _is_decided(track: _Track, match: _Match, clear: bool) -> bool:
+    """Whether a match other than its present person has been the track's best for long enough."""
+    if not (stream := clear and _best_stream(track)):
+        return track.waited_ticks >= _UNCLEAR_WAIT
+    needed = _NARROW_TICKS if match.margin < _NARROW_MARGIN else _MATCH_TICKS if match.identity else _NEW_TICKS
+    if track.identity:
+        return track.challenge_ticks >= (_SLOW_TICKS if track.is_slow_to_change else needed)
+    return min(len(track.recent[stream]), track.challenge_ticks) >= needed or track.waited_ticks >= _LONGEST_WAIT
 
 
 def _put_in_doubt(track: _Track) -> None:
@@ -265,10 +284,12 @@ def _cost(track: _Track, identity: _Identity | None, tick: int) -> float:
     appearance, loyalty = 1.0, 0.3  # where nothing can be compared, motion decides
     for name, stream in _STREAMS.items():
         recent = track.recent[name] if name in track.cues else None
-        cost = identity.memories[name].appearance_cost(np.mean(recent, axis=0), stream) if recent else None
+        cost = identity.memories[name].appearance_cost(median_appearance(recent), stream) if recent else None
         if cost is not None:
             appearance, loyalty = cost, stream.loyalty
             break
+    if identity is own and track.on_probation and appearance > _PROBATION_COST:
+        return _BREAK_COST + appearance  # their motion is this track's own by now, and proves nothing
     name = "depth" if "depth" in track.cues else "pose"
     motion = _STREAMS[name].motion_weight * identity.memories[name].motion_cost(track.cues[name], tick)
     return appearance + motion - (loyalty if identity is own else 0) + 1e-6

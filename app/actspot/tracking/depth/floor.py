@@ -35,7 +35,7 @@ class FloorPlane:
 def find_floor_plane(metres: Floats, rays: Floats, gravity_up: tuple[float, float, float] | None = None) -> FloorPlane:
     """The floor is the widest flat, roughly level surface with nothing under it. Failing that, walls are upright."""
     up: Floats = _CAMERA_UP if gravity_up is None else np.array(gravity_up, np.float32)
-    points, normals = _surfaces(metres, rays)
+    points, normals = surfaces(metres, rays)
     rise = normals @ up
     horizontal = rise > np.cos(np.radians(_MAX_TILT if gravity_up is None else 25))
     floor = _widest_plane(points[horizontal], normals[horizontal], points)
@@ -48,7 +48,7 @@ def find_floor_plane(metres: Floats, rays: Floats, gravity_up: tuple[float, floa
     return FloorPlane.from_up(up / np.linalg.norm(up), None)
 
 
-def _surfaces(metres: Floats, rays: Floats) -> tuple[Floats, Floats]:
+def surfaces(metres: Floats, rays: Floats) -> tuple[Floats, Floats]:
     """Points of a coarse grid, with unit normals that face the camera."""
     size = (max(metres.shape[1] // _BLOCK, 1), max(metres.shape[0] // _BLOCK, 1))
     measured = ((metres > 0) & (rays[..., 2] > 0)).astype(np.float32)

@@ -1,7 +1,7 @@
 """Tracks people's silhouettes in whole-room depth, with no image of the empty room."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 
 import numpy as np
@@ -10,6 +10,7 @@ from actspot.core.arrays import Floats
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.records import Depth
 from actspot.tracking.depth import regions
+from actspot.tracking.depth.camera_motion import DepthCameraMotion
 from actspot.tracking.depth.scene import DepthScene, Mask
 
 _MOVING_SEARCH_TICKS = 3
@@ -34,6 +35,12 @@ class Silhouette:
     mask: Mask  # in the scene's thinned image
     points: Floats  # (N, 4): x, y, z in the room, and the area that each covers
     centre: Floats
+    camera_shift: Floats  # (3,): how far the camera's own movement has displaced them since their track began
+
+    @property
+    def in_scene(self) -> Floats:
+        """The points, where a camera that kept still would have seen them."""
+        return self.points - np.append(self.camera_shift, np.float32(0)) if self.camera_shift.any() else self.points
 
 
 @dataclass(eq=False)
@@ -41,6 +48,7 @@ class _SilhouetteTrack:
     number: int
     centre: Floats
     velocity: Floats
+    camera_shift: Floats = field(default_factory=lambda: np.zeros(3, np.float32))
     unseen_ticks: int = 0
     low_score_ticks: int = 0
     lying: bool = False
@@ -70,6 +78,7 @@ class SilhouetteTracker:
         self._tracks: list[_SilhouetteTrack] = []
         self._numbers = count(1)
         self._ticks = 0
+        self._camera: DepthCameraMotion | None = None
 
     @property
     def tracks(self) -> set[int]:
@@ -80,7 +89,7 @@ class SilhouetteTracker:
         self, depth: Depth, intrinsics: Intrinsics, up: tuple[float, float, float] | None, max_people: int
     ) -> list[Silhouette]:
         if self.scene is None or self.scene.source_intrinsics != intrinsics:
-            self.scene, self._ticks = DepthScene(intrinsics), 0
+            self.scene, self._ticks, self._camera = DepthScene(intrinsics), 0, None
         scene, axes = self.scene, self.scene.floor_plane.axes
         scene.update(depth, up)
         self._tracks = [t for t in self._tracks if max(t.unseen_ticks, t.low_score_ticks) < _LOST_TICKS][:max_people]
@@ -92,6 +101,7 @@ class SilhouetteTracker:
             if self._start_tracks(scene, pixels & (label_image == 0), max_people):
                 label_image = self._segment(scene)
         self._ticks += 1
+        self._allow_for_camera(scene, axes, label_image > 0)
         found = [self._update_track(track, scene, label_image == index + 1) for index, track in enumerate(self._tracks)]
         protected = regions.certain_body_pixels(scene.points, label_image, self._centres())
         for track, silhouette in zip(self._tracks, found, strict=True):
@@ -106,6 +116,17 @@ class SilhouetteTracker:
             if track.number == number:
                 low = person_score < 0.3 and not track.lying  # little of a body shows above the floor
                 track.low_score_ticks = track.low_score_ticks + 1 if low else max(track.low_score_ticks - 2, 0)
+
+    def _allow_for_camera(self, scene: DepthScene, former_axes: Floats, people: Mask) -> None:
+        """Add the camera's latest step to each track's shift. Its turn is left in, so that bodies go on facing it."""
+        self._camera = (self._camera or DepthCameraMotion(scene.intrinsics)) if self._tracks else None
+        step = self._camera.update(scene.metres, people) if self._camera else None
+        for track in self._tracks:
+            if step is None and (scene.floor_plane.axes is former_axes or not track.camera_shift.any()):
+                continue
+            in_camera = track.centre @ scene.floor_plane.axes
+            before = in_camera if step is None else (in_camera - step[:3, 3]) @ step[:3, :3]
+            track.camera_shift = track.camera_shift + track.centre - former_axes @ before
 
     def _centres(self) -> Floats:
         return np.array([track.centre for track in self._tracks], np.float32).reshape(-1, 3)
@@ -151,7 +172,7 @@ class SilhouetteTracker:
         track.velocity = np.clip(track.velocity + 0.3 * (centre - track.centre), -0.15, 0.15)
         track.centre, track.unseen_ticks, track.lying = centre, 0, _lying_axis(points, centre, scene) is not None
         track.at_edge = bool(mask[:, :2].any() or mask[:, -2:].any())
-        return Silhouette(track.number, mask, points, centre)
+        return Silhouette(track.number, mask, points, centre, track.camera_shift)
 
 
 def _lying_axis(points: Floats, centre: Floats, scene: DepthScene) -> Floats | None:

@@ -25,8 +25,11 @@ class PoseBackend(ABC):
     needs_download: bool = False  # of its weights, before the first estimator
 
     @abstractmethod
-    def new_estimator(self, *, tracking: bool) -> PoseEstimator:
-        """With `tracking`, its crops are consecutive, and it may keep to the person whom it found last."""
+    def new_estimator(self, *, tracking: bool, sensitive: bool = False) -> PoseEstimator:
+        """With `tracking`, its crops are consecutive, and it may keep to the person whom it found last.
+
+        A `sensitive` one finds more of those who are hard to see, and more people in what is nobody.
+        """
 
     def check(self) -> None:  # noqa: B027 (optional, as are the next)
         """Raise an ActspotError with the remedy, if it cannot run here."""

@@ -5,7 +5,7 @@ import numpy as np
 
 from actspot.core.arrays import Floats
 from actspot.core.records import Landmarks
-from actspot.core.skeleton import HEAD, HIPS, SHOULDER_WIDTH, SHOULDERS, TORSO
+from actspot.core.skeleton import BONES, HEAD, HIPS, SHOULDER_WIDTH, SHOULDERS, TORSO
 
 _FLESH = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)], np.float32) * 0.13  # metres around each joint
 _UPPER_BODY = [HEAD, *SHOULDERS]
@@ -53,6 +53,12 @@ def distance(one: Landmarks, other: Landmarks) -> float:
     """Between two upper bodies, roughly in metres."""
     gap = abs(sum(_points(one, _UPPER_BODY)) - sum(_points(other, _UPPER_BODY))) / len(_UPPER_BODY)
     return gap / max(pixels_per_metre(one), pixels_per_metre(other))
+
+
+def along_bones(landmarks: Landmarks) -> Floats:
+    """(N, 2) points, spread evenly over each bone."""
+    start, end = landmarks.pixels[np.transpose(BONES)]
+    return np.linspace(start, end, 6, dtype=np.float32).reshape(-1, 2)
 
 
 def outline(landmarks: Landmarks) -> Floats:

@@ -26,6 +26,7 @@ from actspot.tracking.pose.mediapipe_library import PoseLandmarker, load_library
 
 _NATIVE_LOG_LINE = re.compile(rb"^(INFO: |WARNING: |[IWE]\d{4} ).*\n", re.MULTILINE)
 _NOT_WEIGHTS = "MediaPipe cannot load the pose weights. Give a PoseLandmarker .task."
+_THRESHOLD, _SENSITIVE_THRESHOLD = 0.5, 0.2  # of the detector's score, which is low where it sees no face
 
 
 class MediaPipeBackend(PoseBackend):
@@ -38,8 +39,8 @@ class MediaPipeBackend(PoseBackend):
         self.installed = importlib.util.find_spec("mediapipe") is not None
         self.needs_download = self.installed and not (weights or mediapipe_weights.cached_pose_model())
 
-    def new_estimator(self, *, tracking: bool) -> PoseEstimator:
-        return _Landmarker(self._asset, tracking)
+    def new_estimator(self, *, tracking: bool, sensitive: bool = False) -> PoseEstimator:
+        return _Landmarker(self._asset, tracking, _SENSITIVE_THRESHOLD if sensitive else _THRESHOLD)
 
     def check(self) -> None:
         if not self.installed:
@@ -77,11 +78,11 @@ class MediaPipeBackend(PoseBackend):
 
 
 class _Landmarker:
-    def __init__(self, asset: bytes | Path, tracking: bool) -> None:
+    def __init__(self, asset: bytes | Path, tracking: bool, threshold: float) -> None:
         self._tracking, self._milliseconds, self._will_log = tracking, 0, False
         with _without_native_logs:
             try:
-                self._task = PoseLandmarker(asset, video=tracking)
+                self._task = PoseLandmarker(asset, video=tracking, min_detection_confidence=threshold)
                 self.estimate(np.zeros((64, 64, 3), np.uint8))  # waits until every node has started
             except RuntimeError as error:
                 raise ActspotError(_NOT_WEIGHTS) from error

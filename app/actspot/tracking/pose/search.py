@@ -35,7 +35,7 @@ class SearchScheduler:
         self._planned: deque[SearchWindow] = deque()
         self._previous_image: NDArray[np.uint8] | None = None
         self._idle_ticks = self._attempts = 0
-        self._eager = True
+        self._eager, self._looked_at_motion = True, True
 
     def search_first(self, roi: Roi) -> None:
         """Look here first: someone was just found or lost."""
@@ -55,7 +55,9 @@ class SearchScheduler:
         changed = self._changes(image, zoom)
         if changed is None or (changed.mean() > _CUT_SHARE and not self._planned and not tracked):
             self._planned = deque(_sweep(whole, width, height))
-        if changed is None or self._planned:
+        # With nobody tracked, every other look is at what moves: a passer-by would be gone by the end of a sweep.
+        self._looked_at_motion = bool(self._planned) and not (tracked or self._looked_at_motion)
+        if changed is None or (self._planned and not self._looked_at_motion):
             return self._planned.popleft()
         for polygon in tracked:
             left, top, across, down = cv2.boundingRect(np.rint(polygon * zoom).astype(np.int32))
@@ -68,7 +70,7 @@ class SearchScheduler:
         ]
         if not moving:
             self._attempts *= eager  # one tick may be too short to show a slow movement
-            return None
+            return self._planned.popleft() if self._planned else None
         moving.sort(key=lambda box: -box[2] * box[3])
         turn, size = divmod(self._attempts, len(_ZOOMS))
         self._attempts += 1

@@ -16,6 +16,7 @@ from actspot.core.skeleton import HIPS, KNEES, OTHER_SIDE, SHOULDERS
 from actspot.tracking.pose.backend import PoseBackend, PoseEstimator
 from actspot.tracking.pose.camera_motion import CameraMotion
 from actspot.tracking.pose.clothing import ClothingDescriber, CutDetector
+from actspot.tracking.pose.descent import Descent, has_risen
 from actspot.tracking.pose.geometry import distance, is_lying, is_upright, outline, pixels_per_metre, turns_to_upright
 from actspot.tracking.pose.liveness import Liveness, PictureFilter
 from actspot.tracking.pose.roi import Roi, find_pose
@@ -30,10 +31,11 @@ _RETRY_TICKS = 6  # for which a lost person is looked for where they were
 _LOST_TICKS = 25  # for which they get their number back if they turn up nearby
 _FLOOR_TICKS = 45  # for which someone who was lost on their way down is looked for on the floor
 _OCCLUDED_TICKS = 45  # for which someone who was lost beside another is looked for around them
-_BESIDE, _AT_EDGE = 0.6, 0.4  # metres
+_BESIDE, _AT_EDGE, _HALF_OUT = 0.6, 0.4, 0.2  # metres
 _MAX_PICTURES = 4  # that are tracked besides the people, so that they are not found again and again
-_DESCENT = 0.2  # metres that the shoulders have sunk below their recent height, in someone who is on their way down
-_FALL_REACH = 2.0  # metres
+_SENSITIVE_TICKS = 4  # of those, after which a sensitive estimator takes over
+_STEP, _SCALE_STEP = 0.4, 1.5  # in metres, and as a factor: a pose that changes by more may be of something else
+_PASSING_STEP = 0.12  # metres
 _NEARBY = 1.5  # metres
 _ROI_METRES = 2.9  # takes in raised hands, with room to move
 _DEAD_ZONE = 0.08  # of an ROI's side
@@ -54,11 +56,11 @@ class _PoseTrack:
     unseen_ticks: int = 1
     still_ticks: int = 0
     thumbnail: tuple[Roi, Color] | None = None
-    shoulder_row: float = np.inf  # in the image: it follows the shoulders up at once, and down slowly
-    going_down: bool = False
     quarter_turns: int = 0  # of the window in which they were last found
     occluder: "_PoseTrack | None" = None  # behind whom they were lost
     last_image: Color | None = None  # in which `last` was found, if they are going down
+    floor_estimator: PoseEstimator | None = None  # a sensitive one, which stands in while they are down
+    descent: Descent = field(default_factory=Descent)
     liveness: Liveness = field(default_factory=Liveness)
     cuts: CutDetector = field(default_factory=CutDetector)
     sides: SideFilter = field(default_factory=SideFilter)
@@ -140,6 +142,8 @@ class PoseTracker:
 
     def close(self) -> None:
         self._threads.shutdown()
+        for track in self._tracks:
+            _close_floor_estimator(track)
         for estimator in (self._detector, *self._spare, *(track.estimator for track in self._tracks)):
             estimator.close()
         self._backend.close()
@@ -157,6 +161,7 @@ class PoseTracker:
             if track in surplus or track.unseen_ticks > _patience(track):
                 self._tracks.remove(track)
                 self._spare.append(track.estimator)
+                _close_floor_estimator(track)
         if not self._tracks:  # its errors would add up over the weeks
             self._camera, self._pictures = CameraMotion(), PictureFilter()
 
@@ -180,7 +185,7 @@ class PoseTracker:
                 pose = track.sides.update(track.last)
                 clothing = self._clothing.describe(image, pose)
                 # The estimator often misplaces the limbs of someone who is down, or going down.
-                trusted = is_upright(pose) and not track.going_down
+                trusted = is_upright(pose) and not track.descent.is_down
                 shift, cut = pose.pixels - self._camera.to_scene(pose.pixels), track.cuts.cut
                 poses[track.number] = TrackedPose(pose.pixels, pose.visible, shift, clothing if trusted else None, cut)
                 track.cuts.remember(pose, clothing)
@@ -189,9 +194,9 @@ class PoseTracker:
     def _update_track(self, track: _PoseTrack, found: Landmarks | None, image: Color) -> None:
         if found is None:
             track.unseen_ticks += 1
-            track.cuts.cut |= _is_at_edge(track.last, image)  # whoever is found there next may be coming in
+            track.cuts.cut |= _from_edge(track.last, image) < _AT_EDGE  # whoever is found there next may be coming in
             track.confirmed &= track.unseen_ticks < 3
-            if track.unseen_ticks == 1 and not track.going_down:
+            if track.unseen_ticks == 1 and not track.descent.is_down:
                 beside = (other for other in self._in_view() if distance(track.last, other.last) < _BESIDE)
                 track.occluder = next(beside, None)
             if track.unseen_ticks == _RETRY_TICKS:
@@ -200,22 +205,24 @@ class PoseTracker:
         if not track.number:
             track.number = next(self._numbers)
             self._search.search_first(Roi.covering(image))
-        track.roi = _smoothed(track.roi, _roi_for(found, image))
-        row = float(found.pixels[SHOULDERS, 1].mean())
-        track.shoulder_row = min(row, track.shoulder_row)
-        track.shoulder_row += (row - track.shoulder_row) * 0.05
-        sunk = (row - track.shoulder_row) / pixels_per_metre(found)
-        track.going_down = bool(found.visible[HIPS].any()) and (sunk > _DESCENT or is_lying(found))
+        # A body on the floor looks smaller than it is, because it is foreshortened or only part of it is found.
+        on_floor = track.descent.is_down and (track.floor_estimator or not is_upright(found))
+        track.roi = _smoothed(track.roi, _roi_for(found, image, track.roi.side if on_floor else 0))
+        track.descent.update(found, image)
+        if not track.descent.is_down:
+            _close_floor_estimator(track)
         if found is not track.last:
-            track.last_image = image if track.going_down else None
+            track.last_image = image if track.descent.is_down else None
         track.last, track.unseen_ticks, track.occluder = found, 0, None
         track.confirmed, track.failed_check, track.passed_checks = True, False, 0
 
     def _checked(self, found: Landmarks | None, track: _PoseTrack, image: Color) -> Landmarks | None:
         """The pose if it is this track's. Estimators lose those who lie still, but an unchanged image keeps them."""
-        if self._is_own(found, track):
-            return found
-        if not track.going_down or is_upright(track.last) or track.last_image is None:
+        if found and self._is_own(found, track):
+            if not track.descent.is_down or _follows_on(found, track.last) or self._is_fallen(found, track, image):
+                return found
+            _release(track.floor_estimator or track.estimator)
+        if not track.descent.is_down or is_upright(track.last) or track.last_image is None:
             return None
         return None if _is_moving(track.last, track.last_image, image) else track.last
 
@@ -226,7 +233,7 @@ class PoseTracker:
 
     def _reacquire(self, track: _PoseTrack, image: Color) -> Landmarks | None:
         """Look for someone who is lost, or not yet confirmed."""
-        if track.going_down:
+        if track.descent.is_down:
             return self._reacquire_on_floor(track, image)
         if track.occluder and track.unseen_ticks > 2 and not (track.passed_checks or track.occluder.unseen_ticks):
             track.roi = track.roi._replace(x=track.occluder.roi.x)  # they may come out on either side
@@ -238,10 +245,9 @@ class PoseTracker:
         found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=turns)
         if found is None or not self._is_own(found, track):
             return None
-        if track.confirmed:
+        if track.confirmed or (not track.number and _is_passing(found, track.last, self._previous_image, image)):
             return found
-        in_mirror = find_pose(self._detector, image, track.roi, hidden, mirror=True, quarter_turns=turns)
-        agrees = _matches_mirror_image(found, in_mirror)
+        agrees = self._passes_mirror_check(found, track, image)
         track.passed_checks, track.failed_check = (track.passed_checks + 1, track.failed_check) if agrees else (0, True)
         # Furniture now and then passes once. It never moves, and someone who does not move loses nothing by waiting.
         at_rest = (
@@ -254,16 +260,32 @@ class PoseTracker:
 
     def _reacquire_on_floor(self, track: _PoseTrack, image: Color) -> Landmarks | None:
         """Someone who has fallen is lower than they were, and may lie either way."""
-        track.quarter_turns = (0, 1, -1)[(track.unseen_ticks - 1) % 3]
         if track.unseen_ticks == 2:
             feet = min(float(track.last.pixels[:, 1].max()), image.shape[0])
             track.roi = track.roi._replace(y=max(track.roi.y, feet - track.roi.side / 4))
         hidden = [outline(other.last) for other in self._in_view()]
-        found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=track.quarter_turns)
-        if found is None or not self._is_own(found, track):
+        # Not at the edge, where they may be leaving the image, and what is left of them gives wrong poses.
+        if track.unseen_ticks >= _SENSITIVE_TICKS and _from_edge(track.last, image) > _HALF_OUT:
+            track.floor_estimator = track.floor_estimator or self._backend.new_estimator(tracking=True, sensitive=True)
+        estimator = track.floor_estimator or track.estimator
+        if track.unseen_ticks > 1:
+            track.quarter_turns = (track.quarter_turns + 2) % 3 - 1
+        found = find_pose(estimator, image, track.roi, hidden, quarter_turns=track.quarter_turns)
+        if found and not (self._is_own(found, track) and self._is_fallen(found, track, image)):
+            _release(estimator)
             return None
-        sunk = (found.pixels - track.last.pixels)[SHOULDERS, 1].mean() / pixels_per_metre(track.last)
-        return found if sunk > -_DESCENT and distance(found, track.last) < _FALL_REACH else None
+        return found
+
+    def _is_fallen(self, found: Landmarks, track: _PoseTrack, image: Color) -> bool:
+        """Whether this is the person who went down, although it does not follow on from their last pose."""
+        if not track.descent.could_be(found, track.last, image):
+            return False
+        return not has_risen(found, track.last) or self._passes_mirror_check(found, track, image)
+
+    def _passes_mirror_check(self, found: Landmarks, track: _PoseTrack, image: Color) -> bool:
+        hidden = [outline(other.last) for other in self._in_view() if other is not track]
+        in_mirror = find_pose(self._detector, image, track.roi, hidden, mirror=True, quarter_turns=track.quarter_turns)
+        return _matches_mirror_image(found, in_mirror)
 
     def _present(self) -> list[_PoseTrack]:
         """Those in view, and the candidates."""
@@ -290,9 +312,16 @@ class PoseTracker:
             return
         found = result.pose
         track = min((t for t in self._tracks if t not in present), key=lambda t: distance(found, t.last), default=None)
+        fell = track and track.descent.is_down and not has_risen(found, track.last)
+        if track and fell and track.descent.could_be(found, track.last, image):
+            track.roi, track.quarter_turns = _roi_for(found, image, track.roi.side), result.quarter_turns
+            self._update_track(track, self._reacquire(track, image) or found, image)
+            return
         if track and distance(found, track.last) < _NEARBY:
             track.roi, track.unseen_ticks = _roi_for(found, image), min(track.unseen_ticks, _RETRY_TICKS - 2)
             track.occluder = None
+        elif any(other.descent.could_be_part(found, other.last) for other in self._tracks):
+            return
         elif len(self._people()) < max_people:
             estimator = self._spare.pop() if self._spare else self._backend.new_estimator(tracking=True)
             self._tracks.append(track := _PoseTrack(estimator, _roi_for(found, image), found))
@@ -306,11 +335,36 @@ def _patience(track: _PoseTrack) -> int:
     """For how many ticks it may go unseen."""
     if not track.number:
         return _TENTATIVE_TICKS
-    return _FLOOR_TICKS if track.going_down else _OCCLUDED_TICKS if track.occluder else _LOST_TICKS
+    return _FLOOR_TICKS if track.descent.is_down else _OCCLUDED_TICKS if track.occluder else _LOST_TICKS
 
 
 def _follow(track: _PoseTrack, image: Color) -> Landmarks | None:
-    return find_pose(track.estimator, image, track.roi, quarter_turns=track.quarter_turns, face=track.sides.face)
+    estimator = track.floor_estimator or track.estimator
+    return find_pose(estimator, image, track.roi, quarter_turns=track.quarter_turns, face=track.sides.face)
+
+
+def _close_floor_estimator(track: _PoseTrack) -> None:
+    if track.floor_estimator:
+        track.floor_estimator.close()
+        track.floor_estimator, track.quarter_turns = None, 0
+
+
+def _follows_on(found: Landmarks, last: Landmarks) -> bool:
+    growth = pixels_per_metre(found) / pixels_per_metre(last)
+    return distance(found, last) < _STEP and 1 / _SCALE_STEP < growth < _SCALE_STEP
+
+
+def _is_passing(found: Landmarks, first: Landmarks, previous_image: Color | None, image: Color) -> bool:
+    """Whether a candidate has moved on, whole and upright. Furniture does not, and a runner is soon gone."""
+    whole = all(is_upright(pose) and pose.visible[KNEES].all() for pose in (found, first))
+    if previous_image is None or not whole or not _follows_on(found, first) or distance(found, first) < _PASSING_STEP:
+        return False
+    return _is_moving(found, previous_image, image)
+
+
+def _release(estimator: PoseEstimator) -> None:
+    """Make it let go of what it has locked on to."""
+    estimator.estimate(np.zeros((64, 64, 3), np.uint8))
 
 
 def _matches_mirror_image(found: Landmarks, in_mirror: Landmarks | None) -> bool:
@@ -344,9 +398,10 @@ def _is_moving(body: Landmarks, previous_image: Color, now: Color) -> bool:
     )
 
 
-def _is_at_edge(landmarks: Landmarks, image: Color) -> bool:
+def _from_edge(landmarks: Landmarks, image: Color) -> float:
+    """Metres from the shoulders to the nearer side of the image."""
     x = float(landmarks.pixels[SHOULDERS, 0].mean())
-    return min(x, image.shape[1] - x) < _AT_EDGE * pixels_per_metre(landmarks)
+    return min(x, image.shape[1] - x) / pixels_per_metre(landmarks)
 
 
 def _is_body(landmarks: Landmarks) -> bool:
@@ -359,8 +414,8 @@ def _has_drifted_onto(found: Landmarks, track: _PoseTrack, other: _PoseTrack) ->
     return distance(found, other.last) < 0.15 and (newcomer or distance(found, track.last) > 0.15)
 
 
-def _roi_for(landmarks: Landmarks, image: Color) -> Roi:
-    side = min(_ROI_METRES * pixels_per_metre(landmarks), max(image.shape))
+def _roi_for(landmarks: Landmarks, image: Color, min_side: float = 0) -> Roi:
+    side = min(max(_ROI_METRES * pixels_per_metre(landmarks), min_side), max(image.shape))
     spare = np.maximum(np.array(image.shape[1::-1]) - side, 0) / 2
     middle = np.array(image.shape[1::-1]) / 2
     x, y = np.clip(landmarks.pixels[HIPS + HIPS + SHOULDERS].mean(0), middle - spare, middle + spare)
