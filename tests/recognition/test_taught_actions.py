@@ -8,12 +8,15 @@ import pytest
 
 from actspot.core.options import PipelineOptions
 from actspot.core.skeleton import OTHER_SIDE
+from actspot.model.takes import KeypointTrack, Take
 from actspot.recognition.detector import KeypointSequence, Observation
 from actspot.recognition.loaded_model import prepare_model
 from actspot.recognition.neural.networks import Networks
 from actspot.recognition.taught.grids import read_again, reader_of
+from actspot.recognition.taught.matchers import fit_matchers
 from actspot.teaching.draft import ModelDraft
 from actspot.teaching.review import review
+from actspot.teaching.search import detect_in
 from actspot.teaching.takes import UnusableTake, make_take
 from actspot.teaching.taught_actions import check_usable, make_taught_action
 from support import pupils
@@ -220,3 +223,45 @@ def test_an_arm_gesture_is_the_same_on_a_chair():
     seated[:, 9:] += np.float32([0, 0.36, 0.4])
     ((upright,), (sitting,)) = (events(taught(), joints) for joints in (standing, seated))
     assert (sitting.action, sitting.confidence) == ("zigzag", pytest.approx(upright.confidence, abs=0.01))
+
+
+def taught_from_joints(**performances):
+    draft = ModelDraft()
+    for name, takes in performances.items():
+        draft = draft.with_takes(name, [flat_take(joints) for joints in takes])
+    matchers = fit_matchers(draft.taught_actions, (), POSE)
+    return lambda joints: [found.action.name for found in detect_in(flat_take(joints), draft.taught_actions, matchers)]
+
+
+def flat_take(joints):
+    return Take(KeypointTrack(joints * np.float32([1, 1, 0]), np.ones(joints.shape[:2], bool)))
+
+
+def test_taking_up_a_pose_is_no_movement_though_its_takes_show_only_the_hold(monkeypatch):
+    monkeypatch.setitem(pupils.GESTURES, "flap", [(pupils.HIGH_OUT,) * 2])
+    monkeypatch.setitem(pupils.GESTURES, "slow_t_pose", [(pupils.OUT,) * 2, 0.9])
+    spot = taught_from_joints(
+        flap=[doing("flap", seed=seed) for seed in range(3)],
+        t_pose=[doing("t_pose", seed=seed)[28:45] for seed in range(3)],
+    )
+    assert spot(doing("slow_t_pose", "flap", seed=9)) == ["t_pose", "flap"]
+
+
+def test_a_movement_may_begin_and_end_in_a_taught_pose(monkeypatch):
+    out, flap = (pupils.OUT,) * 2, [(pupils.UP,) * 2, (pupils.LOW_OUT,) * 2, (pupils.OUT,) * 2]
+    monkeypatch.setitem(pupils.GESTURES, "flap", [out, 1.5, *flap, 1.5])
+    spot = taught_from_joints(
+        flap=[doing("flap", seed=seed)[40:75] for seed in range(3)],
+        t_pose=[doing("t_pose", seed=seed) for seed in range(3)],
+    )
+    assert spot(doing("flap", seed=9)) == ["t_pose", "flap", "t_pose"]
+
+
+def test_fidgeting_in_the_shape_of_an_action_is_silent():
+    def around_its_mean(scale, seed):
+        joints = doing("wings", seed=seed)[25:47]
+        joints = joints.mean(0) + (joints - joints.mean(0)) * scale
+        return np.pad(joints, ((15, 15), (0, 0), (0, 0)), "edge")
+
+    spot = taught_from_joints(wings=[around_its_mean(1, seed) for seed in range(3)])
+    assert (spot(around_its_mean(0.7, 9)), spot(around_its_mean(0.2, 9))) == (["wings"], [])

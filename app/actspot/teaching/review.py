@@ -18,7 +18,7 @@ from actspot.teaching.taught_actions import performances, take_embeddings
 USUAL_TAKES = 3
 _MAX_LEFT_OUT = 5  # of each action's takes, the newest: each turn needs a fit
 _MAX_CHECKS = 100  # takes in all, beyond which there are fewer turns
-_ALIKE, _UNLIKE = 0.87, 0.55  # the similarity beyond which two actions are too alike, and below which two takes differ
+_MAX_ACTION_SIMILARITY, _MIN_TAKE_SIMILARITY = 0.87, 0.55  # between two actions, and two takes of one
 
 
 class TeachingWarning(NamedTuple):
@@ -120,17 +120,20 @@ def _warnings(taught_actions: Sequence[TaughtAction]) -> Iterator[TeachingWarnin
         yield from _odd_takes(taught.action.name, (own @ own.T - 2 * np.eye(len(own), dtype=np.float32)).max(1))
     for one, other in combinations(taught_actions, 2):
         across = embeddings[one] @ embeddings[other].T
-        if across.max() > _ALIKE and np.median(np.r_[across.max(0), across.max(1)]) > _ALIKE:
+        if (
+            across.max() > _MAX_ACTION_SIMILARITY
+            and np.median(np.r_[across.max(0), across.max(1)]) > _MAX_ACTION_SIMILARITY
+        ):
             names = f"{_quoted(one.action.name)} and {_quoted(other.action.name)}"
             yield TeachingWarning(f"{names} are too alike, and may be mixed up. Change one.", other.action.name)
 
 
 def _odd_takes(name: str, nearest: Floats) -> Iterator[TeachingWarning]:
     """`nearest` is each take's similarity to the most like it of the others."""
-    if len(nearest) > 1 and nearest.max() < _UNLIKE:
+    if len(nearest) > 1 and nearest.max() < _MIN_TAKE_SIMILARITY:
         yield TeachingWarning(f"No two takes of {_quoted(name)} are alike. Do it the same way each time.", name)
     elif len(nearest) > 2:
-        for index in np.flatnonzero(nearest < min(_UNLIKE, nearest.max() - 0.2)).tolist():
+        for index in np.flatnonzero(nearest < min(_MIN_TAKE_SIMILARITY, nearest.max() - 0.2)).tolist():
             text = f"Take {index + 1} of {_quoted(name)} is unlike the others. Delete it if it went wrong."
             yield TeachingWarning(text, name, index)
 

@@ -12,7 +12,7 @@ from actspot.recognition.taught.detector import TemplateDetector
 from actspot.recognition.taught.matchers import Matcher, fit_matchers
 from actspot.teaching.takes import PersonTrack
 
-_EAGER = 1.4  # a sensitivity beyond any that users can choose, so that near misses are found too
+_SEARCH_SENSITIVITY = 1.4  # beyond any that users can choose, so that near misses are found too
 _MARGIN = 0.14  # seconds of context around a match, as a take
 
 
@@ -47,7 +47,7 @@ def find_matches(
     matchers = fit_matchers(taught_actions, counterexamples, sorted(streams))
     matches = []
     for person in people:
-        for found in detect_in(person.take, taught_actions, matchers, _EAGER):
+        for found in detect_in(person.take, taught_actions, matchers, _SEARCH_SENSITIVITY):
             if found.action.name == name:
                 start = max(person.start + found.start - _MARGIN, 0)
                 end = min(person.start + found.end + _MARGIN, start + MAX_TAKE_SECONDS)

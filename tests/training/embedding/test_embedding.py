@@ -19,7 +19,8 @@ def test_a_short_training_gives_a_graph_that_puts_a_pair_together():
     movements = [movement(name, subject, name) for name in ("zigzag", "wings", "stretch") for subject in range(5)]
     movements += [movement("scratch", subject, "") for subject in range(101)]
     embedding = MotionEmbedding(train(movements, 96, 30, np.random.default_rng(0)))
-    assert np.allclose(np.linalg.norm(embedding.everyday, axis=1), 1, atol=0.01)
+    for everyday in (embedding.everyday_movements, embedding.everyday_postures):
+        assert np.allclose(np.linalg.norm(everyday, axis=1), 1, atol=0.01)
     windows = PairSampler(movements, np.random.default_rng(1)).draw(8).windows.astype(np.float32)
     first, second = (embedding.of_windows(np.concatenate(windows[:, :, side])) for side in (0, 1))
     assert ((first @ second.T).argmax(1) == np.arange(32)).mean() > 0.4  # chance is 0.03

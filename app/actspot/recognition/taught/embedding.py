@@ -20,13 +20,16 @@ class MotionEmbedding:
     def __init__(self, graph: bytes) -> None:
         self._session = open_session(graph)
         nothing = {"windows": np.zeros((1, STEPS, NECK + 1, 3), np.float32)}
-        self.everyday: Floats = self._session.run(["everyday"], nothing)[0]  # of motion and postures that are no action
+        # The embeddings of samples of daily life, which are no action.
+        self.everyday_movements: Floats = self._session.run(["everyday_movements"], nothing)[0]
+        self.everyday_postures: Floats = self._session.run(["everyday_postures"], nothing)[0]
 
     def of_windows(self, windows: Floats) -> Floats:
-        batches = (windows[first : first + _BATCH] for first in range(0, len(windows), _BATCH))
-        return np.concatenate(
-            [self.everyday[:0], *(self._session.run(["embeddings"], {"windows": batch})[0] for batch in batches)]
-        )
+        embeddings = np.empty((len(windows), self.everyday_movements.shape[1]), np.float32)
+        for first in range(0, len(windows), _BATCH):
+            rows = slice(first, first + _BATCH)
+            embeddings[rows] = self._session.run(["embeddings"], {"windows": windows[rows]})[0]
+        return embeddings
 
     def of_spans(self, poses: Floats, spans: Spans) -> Floats:
         return self.of_windows(resample(poses, spans))

@@ -6,6 +6,7 @@ import numpy as np
 
 from actspot.core.arrays import Floats
 from actspot.model.takes import KeypointTrack, Take, TaughtAction
+from actspot.recognition.taught.embedding import shipped_embedding
 from actspot.recognition.taught.holds import fit_poses
 from actspot.recognition.taught.movements import MovementMatcher, MovementTake
 from actspot.recognition.taught.postures import postures
@@ -35,6 +36,11 @@ class Matcher:
         # Taking up a pose is no taught movement, and a pause in a movement is no taught pose.
         self.movements = MovementMatcher(moving, others + [take[0] for take in held], count) if moving else None
         self.holds = fit_poses(held, others, [take.poses for take in moving], count) if held else None
+        self.touches_pose = np.zeros(count, np.bool_)  # of each movement: whether it begins or ends in a taught pose
+        if self.movements and self.holds:
+            ends, labels = self.movements.end_postures
+            scores = self.holds.scores(shipped_embedding().of_postures(np.concatenate(ends)))
+            self.touches_pose[labels[scores.reshape(len(labels), -1).max(1) > 0]] = True
 
 
 def fit_matchers(

@@ -17,7 +17,7 @@ from actspot.recognition.taught.windows import STRIDE, Spans, moving_windows, su
 
 LAG = SPEED_LAG + 1  # ticks after its end at which a window is scored: by then it shows whether the body moves on
 _LEAD = 6  # ticks before a window in which the body should be still
-_RAGGED_COST = 0.04  # of score, on each side where the body moves as fast as within the window
+_BOUNDARY_COST = 0.04  # of score, on each side where the body moves as fast as within the window
 _CHUNK = 512  # ticks that are scored at once
 _MIN_SEEN = 0.7  # the share of a window's ticks at which a stream must see the person
 
@@ -69,7 +69,8 @@ class TemplateScorer:
         lengths = [matcher.movements.lengths for matcher in matchers.values() if matcher.movements]
         self._lengths = np.unique(np.concatenate(lengths)) if lengths else np.zeros(0, np.int64)
         self._memory, self._ticks = TICK_RATE + int(self._lengths.max(initial=0)), 0
-        self._ragged_costs = _RAGGED_COST * ~repetitive
+        self._boundary_costs = _BOUNDARY_COST * ~repetitive
+        self._holds: Floats | None = None  # the latest scores of the posture
 
     def push(self, observation: Observation, min_score: float) -> Iterator[TickScores]:
         """Candidates under `min_score` are left out."""
@@ -93,7 +94,7 @@ class TemplateScorer:
         ticks = []
         for row in range(count):
             streams = tuple(sorted(stream for stream in seen if seen[stream][row]))
-            pose = holds[row] if holds is not None and streams else None
+            pose = holds[row] if streams else None
             ticks.append(
                 TickScores(
                     float(speed[first + row - SPEED_LAG]) if first + row >= SPEED_LAG else 0.0, [], pose, streams
@@ -108,7 +109,7 @@ class TemplateScorer:
 
     def _candidates(self, speed: Floats, spans: Spans, min_score: float) -> list[Candidate]:
         starts, stops = spans.T
-        totals, waits = np.zeros((len(spans), len(self._ragged_costs))), np.zeros(len(spans))
+        totals, waits = np.zeros((len(spans), len(self._boundary_costs))), np.zeros(len(spans))
         seen = {name: sums_over(h.seen, spans) >= _MIN_SEEN * (stops - starts) for name, h in self._histories.items()}
         for stream, history in self._histories.items():
             if history.matcher.movements and (rows := seen[stream]).any():
@@ -121,7 +122,7 @@ class TemplateScorer:
         # A piece cut out of a longer movement must be more alike than one that stands alone.
         travels, leads = sums_over(speed, spans), np.stack([np.maximum(starts - _LEAD, 0), starts], 1)
         around = np.stack([sums_over(speed, leads) / _LEAD, speed[stops]])
-        means -= np.minimum(around * (stops - starts) / travels, 1).sum(0)[:, None] * self._ragged_costs
+        means -= np.minimum(around * (stops - starts) / travels, 1).sum(0)[:, None] * self._boundary_costs
         labels, best, origin = means.argmax(1), means.max(1), self._ticks - len(speed)
         return [
             Candidate(
@@ -136,13 +137,18 @@ class TemplateScorer:
             for row in np.flatnonzero(best > min_score)
         ]
 
-    def _hold_scores(self, count: int) -> Floats | None:
-        """Of the last so many ticks, as a mean of the streams that see the person."""
-        totals, streams = np.zeros((count, len(self._ragged_costs)), np.float32), np.zeros((count, 1), np.float32)
+    def _hold_scores(self, count: int) -> list[Floats | None]:
+        """Of the last so many ticks, as a mean of the streams that see the person. Between strides, they stand."""
+        rows = np.arange((LAG - 1 - self._ticks + count) % STRIDE, count, STRIDE)  # when windows are scored too
+        fresh: dict[int, list[Floats]] = {row: [] for row in rows.tolist()}
         for history in self._histories.values():
-            if not history.matcher.holds:
-                return None
-            seen = history.seen[-count:]
-            totals[seen] += history.matcher.holds.scores(shipped_embedding().of_postures(history.poses[-count:][seen]))
-            streams[seen] += 1
-        return totals / np.maximum(streams, 1)
+            if (classifier := history.matcher.holds) and len(seen := rows[history.seen[rows - count]]):
+                scores = classifier.scores(shipped_embedding().of_postures(history.poses[seen - count]))
+                for row, score in zip(seen.tolist(), scores, strict=True):
+                    fresh[row].append(score)
+        holds = []
+        for row in range(count):
+            if row in fresh:
+                self._holds = np.add.reduce(fresh[row]) / len(fresh[row]) if fresh[row] else None
+            holds.append(self._holds)
+        return holds

@@ -92,6 +92,20 @@ def resample(poses: Floats, spans: Spans) -> Floats:
     return windows.reshape(len(spans), STEPS, NECK + 1, 3)
 
 
+@kernel
+def amplitudes(windows: Floats) -> Floats:
+    """Each window's root mean square distance from its mean posture, in metres."""
+    rows, result = windows.reshape(len(windows), STEPS, 3 * (NECK + 1)), np.empty(len(windows), np.float32)
+    for index, window in enumerate(rows):
+        sums, squares = np.zeros(window.shape[1]), 0.0
+        for posture in window:
+            for column, value in enumerate(posture):
+                sums[column] += value
+                squares += value * value
+        result[index] = np.sqrt(max(squares / STEPS - (sums * sums).sum() / STEPS**2, 1e-8))
+    return result
+
+
 def window_lengths(shortest: float, longest: float) -> NDArray[np.int64]:
     """In ticks, from one ladder, so that an action's windows do not depend on the other actions."""
     ladder = np.unique(np.rint(MIN_TICKS * _LENGTH_STEP ** np.arange(30)).astype(np.int64))

@@ -1,4 +1,6 @@
-"""The embedding's network, and its contrastive training."""
+"""The embedding's networks, and their contrastive training."""
+
+from collections.abc import Iterable
 
 import numpy as np
 import torch
@@ -10,50 +12,68 @@ from actspot.recognition.taught.windows import STEPS
 from actspot.training.embedding.pairs import Pairs
 from actspot.training.optimise import fast_arithmetic, fit, tensor
 
-DIMENSIONS = 64
-_GROUPS = 48  # in a batch
-_TEMPERATURE = 0.1
-_SAME_OUTLINE = 0.035  # metres, as a root mean square
+_WIDTH, _DIMENSIONS = 96, 64
+_BATCH_GROUPS = 48
+_TEMPERATURE = 0.05
+_SAME_TRAJECTORY = 0.035  # metres, as a root mean square
+_JITTER = 0.015  # metres: motion smaller than this is not scaled up
 
 
-class EmbeddingNetwork(nn.Module):
-    """From resampled windows to unit vectors, by strided convolutions over time."""
+class Encoder(nn.Module):
+    """From `input_features` to unit vectors, by strided convolutions over time."""
 
-    def __init__(self, width: int = 96) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.standing = nn.Buffer(torch.from_numpy(STANDING.ravel().copy()))
-        self.steps = nn.Linear(2 * 2 * 3 * (NECK + 1), width)
-        self.near, self.far = nn.Linear(2 * width, width), nn.Linear(3 * width, width)
-        self.whole, self.weights = nn.Linear(6 * width, 128), nn.Linear(128, DIMENSIONS)
+        self.stem = nn.Linear(2 * 2 * 3 * (NECK + 1), _WIDTH)
+        self.conv1, self.conv2 = nn.Linear(2 * _WIDTH, _WIDTH), nn.Linear(3 * _WIDTH, _WIDTH)
+        self.hidden = nn.Linear(6 * _WIDTH, 128)
+        self.weights = nn.Linear(128, _DIMENSIONS)  # `fit` knows an output layer by this name
+
+    def forward(self, features: Tensor) -> Tensor:
+        steps = functional.relu(self.stem(features))
+        fine = functional.relu(self.conv1(torch.cat([steps[:, :-1], steps[:, 1:]], 2)))
+        coarse = functional.relu(self.conv2(torch.cat([fine[:, 0:7:2], fine[:, 1:8:2], fine[:, 2:9:2]], 2)))
+        pooled = torch.cat([coarse.flatten(1), fine.mean(1), steps.mean(1)], 1)
+        return functional.normalize(self.weights(functional.relu(self.hidden(pooled))).float())
+
+
+class Ensemble(nn.Module):
+    """From resampled windows to unit vectors whose similarity is the mean of the encoders' similarities.
+
+    Encoders that differ only by their seed confuse different movements, so their mean gives fewer false events.
+    """
+
+    def __init__(self, encoders: Iterable[Encoder]) -> None:
+        super().__init__()
+        self.encoders = nn.ModuleList(encoders)
 
     def forward(self, windows: Tensor) -> Tensor:
-        poses = windows.flatten(2)
-        centred = poses - poses.mean(1, keepdim=True)
-        shape = centred * (centred.square().mean((1, 2), keepdim=True) + 0.015**2).rsqrt()  # whatever its size
-        steps = functional.relu(
-            self.steps(
-                torch.cat([5 * (poses - self.standing), shape], 2).reshape(-1, STEPS // 2, self.steps.in_features)
-            )
-        )
-        near = functional.relu(self.near(torch.cat([steps[:, :-1], steps[:, 1:]], 2)))
-        far = functional.relu(self.far(torch.cat([near[:, 0:7:2], near[:, 1:8:2], near[:, 2:9:2]], 2)))
-        pooled = torch.cat([far.flatten(1), near.mean(1), steps.mean(1)], 1)
-        return functional.normalize(self.weights(functional.relu(self.whole(pooled))).float())
+        features = input_features(windows)
+        return torch.cat([encoder(features) for encoder in self.encoders], 1) * float(len(self.encoders) ** -0.5)
 
 
-def fit_embedding(pairs: Pairs, steps: int, rng: np.random.Generator) -> EmbeddingNetwork:
+def input_features(windows: Tensor) -> Tensor:
+    """For each two steps: the postures, and the motion about their mean at a standard size."""
+    poses = windows.flatten(2)
+    centred = poses - poses.mean(1, keepdim=True)
+    motion = centred * (centred.square().mean((1, 2), keepdim=True) + _JITTER**2).rsqrt()
+    features = torch.cat([5 * (poses - poses.new_tensor(STANDING.ravel().tolist())), motion], 2)
+    return features.reshape(-1, STEPS // 2, 2 * features.shape[2])
+
+
+def fit_encoder(pairs: Pairs, steps: int, rng: np.random.Generator) -> Encoder:
     """By InfoNCE: each window must pick out its partner from the whole batch."""
-    network = EmbeddingNetwork()
+    encoder = Encoder()
 
     def loss(_: float) -> Tensor:
-        groups = rng.integers(len(pairs.kinds), size=_GROUPS)
-        windows, kinds, outlines = (tensor(part[groups]).flatten(0, 1) for part in pairs)
+        groups = rng.integers(len(pairs.classes), size=_BATCH_GROUPS)
+        windows, classes, trajectories = (tensor(part[groups]).flatten(0, 1) for part in pairs)
         with fast_arithmetic():
-            first, second = network(windows.flatten(0, 1).float()).unflatten(0, (-1, 2)).unbind(1)
-        distances = torch.cdist(outlines.float(), outlines.float()) / outlines.shape[1] ** 0.5
-        alike = ((kinds[:, None] == kinds) | (distances < _SAME_OUTLINE)).fill_diagonal_(False)
+            first, second = encoder(input_features(windows.flatten(0, 1).float())).unflatten(0, (-1, 2)).unbind(1)
+        distances = torch.cdist(trajectories.float(), trajectories.float()) / trajectories.shape[1] ** 0.5
+        alike = ((classes[:, None] == classes) | (distances < _SAME_TRAJECTORY)).fill_diagonal_(False)
         logits = (first @ second.T / _TEMPERATURE).masked_fill(alike, -1e4)
         partners = torch.arange(len(logits), device=logits.device)
         return (functional.cross_entropy(logits, partners) + functional.cross_entropy(logits.T, partners)) / 2
 
-    return fit(network, loss, steps, 4e-3, "motion embedding")
+    return fit(encoder, loss, steps, 4e-3, "motion embedding")

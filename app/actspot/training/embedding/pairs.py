@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from actspot.core.arrays import Floats
 from actspot.core.skeleton import ELBOWS, HIPS, SHOULDERS, WRISTS
 from actspot.model.takes import KeypointTrack
+from actspot.recognition.taught.embedding import held_windows
 from actspot.recognition.taught.postures import ARMS, LEGS, NECK, STANDING, mirrored, postures, skeletons
 from actspot.recognition.taught.windows import resample
 from actspot.simulation.geometry import X, Y, Z, rotation, sample, smoothstep
@@ -21,8 +22,9 @@ from actspot.simulation.geometry import X, Y, Z, rotation, sample, smoothstep
 TICKS = 36  # of every movement here
 VARIANTS = 4  # of a pair, side by side in a batch: they are each other's hardest negatives
 _MARGIN = 3  # ticks before and after
+_HELD_SHARE = 0.12  # of the groups, which show held poses
 _SIDES = ARMS[0::2], ARMS[1::2]
-_LINE = np.linspace(0, 1, TICKS, dtype=np.float32)
+_PHASE = np.linspace(0, 1, TICKS, dtype=np.float32)
 
 
 class Movement(NamedTuple):
@@ -34,18 +36,18 @@ class Movement(NamedTuple):
 
 
 class Pairs(NamedTuple):
-    """Groups of VARIANTS pairs. Two pairs with one `kind`, or with nearly the same `outline`, are no negatives."""
+    """Groups of VARIANTS pairs. Two pairs of one class, or with nearly one trajectory, are no negatives."""
 
     windows: NDArray[np.float16]  # (groups, VARIANTS, 2, STEPS, 14, 3)
-    kinds: NDArray[np.int64]  # (groups, VARIANTS)
-    outlines: NDArray[np.float16]  # (groups, VARIANTS, features)
+    classes: NDArray[np.int64]  # (groups, VARIANTS)
+    trajectories: NDArray[np.float16]  # (groups, VARIANTS, features)
 
 
 def evenly_paced(poses: Floats) -> Floats:
     """At TICKS steps, half way to a constant speed, so that two performances are roughly in step."""
     travel = np.linalg.norm(np.diff(poses, axis=0).reshape(len(poses) - 1, -1), axis=1)
     progress = np.r_[0, np.cumsum(travel + travel.mean() + 1e-6)]
-    paced = sample(poses, np.interp(_LINE * progress[-1], progress, np.arange(len(poses))))
+    paced = sample(poses, np.interp(_PHASE * progress[-1], progress, np.arange(len(poses))))
     paced[:, NECK] -= paced[0, NECK]
     return paced
 
@@ -59,7 +61,7 @@ class PairSampler:
         by_label = defaultdict(list)
         for movement in movements:
             by_label[movement.label].append(movement)
-        self._classes = [_with_partners(group) for label, group in by_label.items() if label and len(group) > 3]
+        self._labelled = [_with_partners(group) for label, group in by_label.items() if label and len(group) > 3]
         changes: dict[Callable[[Floats], Floats], float] = {
             mirrored: 1,
             lambda pair: pair[:, ::-1]: 0.6,
@@ -70,38 +72,40 @@ class PairSampler:
             self._aimed_elsewhere: 2.5,
             self._held: 0.5,
         }
-        self._changes, self._shares = list(changes), np.cumsum(list(changes.values())) / sum(changes.values())
+        self._changes, self._cumulative_odds = list(changes), np.cumsum(list(changes.values())) / sum(changes.values())
 
     def draw(self, groups: int) -> Pairs:
-        rng, pairs, kinds = self._rng, [], []
+        rng, pairs, classes = self._rng, [], []
         for _ in range(groups):
-            pair, kind = self._pair()
+            pair, class_id = self._pair()
             if rng.random() < 0.3:
-                pair, kind = self._with_both_arms(pair), kind + len(self._classes)
-            changes = np.searchsorted(self._shares, rng.random(VARIANTS - 1))
+                pair, class_id = self._with_both_arms(pair), class_id + len(self._labelled)
+            if rng.random() < _HELD_SHARE:
+                pair, class_id = self._held(pair), class_id + 2 * len(self._labelled)
+            changes = np.searchsorted(self._cumulative_odds, rng.random(VARIANTS - 1))
             pairs += [pair, *(self._changes[change](pair) for change in changes)]
-            kinds += [kind, *rng.integers(2**20, 2**60, VARIANTS - 1)]
+            classes += [class_id, *rng.integers(2**20, 2**60, VARIANTS - 1)]
         clean = np.array(pairs, np.float32)
-        windows = _observed(clean.reshape(-1, TICKS, NECK + 1, 3), rng)
-        outlines = clean[:, 0, 1::3][:, :, [*WRISTS, *LEGS, NECK], :2]
+        windows = _augmented(clean.reshape(-1, TICKS, NECK + 1, 3), rng)
+        trajectories = clean[:, 0, 1::3][:, :, [*WRISTS, *LEGS, NECK], :2]
         return Pairs(
             windows.reshape(groups, VARIANTS, 2, *windows.shape[1:]).astype(np.float16),
-            np.reshape(kinds, (groups, VARIANTS)),
-            outlines.reshape(groups, VARIANTS, -1).astype(np.float16),
+            np.reshape(classes, (groups, VARIANTS)),
+            trajectories.reshape(groups, VARIANTS, -1).astype(np.float16),
         )
 
     def _pair(self) -> tuple[Floats, int]:
         rng, source = self._rng, self._rng.random()
         if source < 0.7:
-            kind = int(rng.integers(len(self._classes)))
-            poses, partners = self._classes[kind]
+            class_id = int(rng.integers(len(self._labelled)))
+            poses, partners = self._labelled[class_id]
             first = rng.integers(len(partners))
             pair = poses[[first, partners[first, rng.integers(partners.shape[1])]]]
         else:
-            kind = int(rng.integers(2**20, 2**60))
+            class_id = int(rng.integers(2**20, 2**60))
             own = self._unlabelled[rng.integers(len(self._unlabelled))]
             pair = np.stack([own, own]) if source < 0.85 else self._invented()
-        return mirrored(pair) if rng.random() < 0.5 else pair, kind
+        return mirrored(pair) if rng.random() < 0.5 else pair, class_id
 
     def _invented(self) -> Floats:
         """A hand that goes through a few random points, and perhaps to and fro between the last two."""
@@ -112,7 +116,7 @@ class PairSampler:
             path = list(points + rng.normal(0, 0.04, 3) + rng.normal(0, 0.025, points.shape))
             path += path[-2:] * (rng.integers(1, 4) * swings)
             stops = np.array([STANDING[WRISTS[1]], *path, *[STANDING[WRISTS[1]]] * returns], np.float32)
-            hand = sample(stops, _LINE * (len(stops) - 1))
+            hand = sample(stops, _PHASE * (len(stops) - 1))
             hand[1:-1] = (hand[:-2] + 2 * hand[1:-1] + hand[2:]) / 4
             reach = np.linalg.norm(hand, axis=1, keepdims=True)
             hand *= np.minimum(0.57 / reach, 1)
@@ -127,15 +131,15 @@ class PairSampler:
     def _cropped(self, pair: Floats) -> Floats:
         length = self._rng.uniform(0.3, 0.65)
         start = self._rng.choice([0, 1 - length, self._rng.uniform(0, 1 - length)])
-        return _at(pair, start + length * _LINE)
+        return _at(pair, start + length * _PHASE)
 
     def _followed(self, pair: Floats) -> Floats:
         """By itself or by another movement. Either may be cut short."""
         rng = self._rng
         then = pair.copy() if rng.random() < 0.6 else self._pair()[0]
-        then += (pair[:, -1:] - then[:, :1]) * (1 - smoothstep(4 * _LINE))[:, None, None]
+        then += (pair[:, -1:] - then[:, :1]) * (1 - smoothstep(4 * _PHASE))[:, None, None]
         start, end = [(0, 1), (0.25, 0.75), (0, 0.75), (0.25, 1)][rng.integers(4)]
-        return _at(np.concatenate([pair, then], 1), start + (end - start) * _LINE)
+        return _at(np.concatenate([pair, then], 1), start + (end - start) * _PHASE)
 
     def _with_both_arms(self, pair: Floats) -> Floats:
         active, idle = _by_activity(pair)
@@ -190,9 +194,9 @@ def _with_partners(group: Sequence[Movement]) -> tuple[Floats, NDArray[np.intp]]
     return poses, nearest + count * np.take_along_axis(distances.argmin(1), nearest, 1)
 
 
-def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
+def _augmented(poses: Floats, rng: np.random.Generator) -> Floats:
     """The windows that recognition would make of these movements, each with its own body, manner and camera."""
-    count, ticks = len(poses), TICKS + 2 * _MARGIN
+    count, ticks, held = len(poses), TICKS + 2 * _MARGIN, (poses == poses[:, :1]).all((1, 2, 3))
 
     def normal(spread: float | Floats, *shape: int) -> Floats:
         return np.asarray(rng.standard_normal((count, *shape), np.float32) * spread, np.float32)
@@ -209,14 +213,14 @@ def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
     needs_legs = np.ptp(poses[:, ::3, LEGS], axis=1).max((1, 2)) > 0.3 * np.ptp(poses[:, ::3, ARMS], axis=1).max((1, 2))
 
     centre = np.where(rng.random((count, 1, 1, 1)) < 0.5, poses[:, :1], poses.mean(1, keepdims=True))
-    vigour = np.exp(normal(0.2, 1, 1, 1) + normal(0.1, 1, NECK + 1, 1))
-    vigour[:, :, ARMS] **= 0.4  # an arm's length limits it
-    poses = centre + (poses - centre) * vigour
+    amplitude = np.exp(normal(0.2, 1, 1, 1) + normal(0.1, 1, NECK + 1, 1))
+    amplitude[:, :, ARMS] **= 0.4  # an arm's length limits it
+    poses = centre + (poses - centre) * amplitude
     poses *= np.exp(normal(0.06, 1, 1, 3) + normal(0.04, 1, NECK + 1, 1))
     poses[:, :, HIPS] *= np.exp(normal(0.1, 1, 1, 3))  # trackers disagree on where the hips and the head are
     poses[:, :, 0] += normal(0.035, 1, 3) * np.array([0.4, 1, 1], np.float32)
-    looseness = np.array([1, 0.5, 0.5, 1.5, 1.5, 2.2, 2.2, 0.6, 0.6, 1, 1, 1.3, 1.3, 1.3], np.float32)[:, None]
-    poses += drift(0.011 * looseness, 4) + drift(looseness * np.abs(normal(0.007, 1, 1, 1)), ticks // 2)
+    joint_noise = np.array([1, 0.5, 0.5, 1.5, 1.5, 2.2, 2.2, 0.6, 0.6, 1, 1, 1.3, 1.3, 1.3], np.float32)[:, None]
+    poses += drift(0.011 * joint_noise, 4) + drift(joint_noise * np.abs(normal(0.007, 1, 1, 1)), ticks // 2)
 
     turn = rotation(Y, normal(13)) @ rotation(X, normal(8)) @ rotation(Z, normal(2.5))
     joints = skeletons(poses)
@@ -230,4 +234,6 @@ def _observed(poses: Floats, rng: np.random.Generator) -> Floats:
     joints[flat] *= (1, 1, 0) / np.maximum(1 - joints[flat, ..., 2:] / distance[:, None, None, None], 0.4)
 
     seen = np.concatenate([postures(KeypointTrack(*track)) for track in zip(joints, visible, strict=True)])
-    return resample(seen, ticks * np.arange(count)[:, None] + (_MARGIN, ticks - _MARGIN))
+    windows = resample(seen, ticks * np.arange(count)[:, None] + (_MARGIN, ticks - _MARGIN))
+    windows[held] = held_windows(seen[ticks // 2 :: ticks][held])
+    return windows
