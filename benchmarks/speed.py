@@ -104,6 +104,8 @@ def earlier(inputs):
         return
     package = shutil.copytree(inputs.earlier / "app/actspot", inputs.folder / "earlier/actspot")
     shutil.copytree(inputs.earlier / "models", package / "models")
+    for module in package.glob("sources/*.py"):  # it passes PyAV an argument that has since been removed
+        module.write_bytes(module.read_bytes().replace(b', metadata_errors="replace"', b""))
     path, before = inputs.kinect(), partial(detect, PYTHONPATH=package.parent)
     ours, theirs = in_turns(partial(detect, path), partial(before, path), repeats=4)  # the first run compiles
     yield run_faster("`detect`, a minute of 640x576 depth", "release 0.1.0", ours, theirs.seconds)
