@@ -5,19 +5,16 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple, Self, TypeVar
+from typing import Self, TypeVar
 
-from actspot.core.actions import TICK_RATE
 from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Event, Frame, FrameResult, Message, Person
 from actspot.model.kinds import Model
-from actspot.pipeline.clock import TickClock
 from actspot.pipeline.emitter import EventEmitter
-from actspot.pipeline.input_checks import InputChecker
-from actspot.pipeline.people import attended, describe_person
+from actspot.pipeline.measuring import MeasuredFrame, PeopleMeasurer
 from actspot.pipeline.recording_tracker import RecordingTracker
-from actspot.pipeline.tracking import ImageTracker, KeypointTracker, People, PeopleTracker
+from actspot.pipeline.tracking import ImageTracker, KeypointTracker, PeopleTracker
 from actspot.recognition.loaded_model import networks_of, prepare_model
 from actspot.recognition.person import PersonRecogniser
 from actspot.sources.base import Source, SourceInfo
@@ -25,18 +22,7 @@ from actspot.sources.capture import capture
 from actspot.sources.timing import TimeCursor
 from actspot.tracking.pose.tracker import PoseProvider
 
-_MAX_GAP_TICKS = 5 * TICK_RATE  # scored across a gap in a recording: by then the networks have forgotten all
-
 Item = TypeVar("Item")
-
-
-class _TrackedFrame(NamedTuple):
-    """A frame whose people have been measured, but whose ticks have not been scored."""
-
-    ticks: int
-    recognisers: dict[int, PersonRecogniser]  # of everyone present
-    in_view: dict[int, Person]
-    too_slow: bool
 
 
 class Pipeline:
@@ -54,9 +40,9 @@ class Pipeline:
         if not self._streams:
             needed = "depth" if info.color else "colour"
             raise ActspotError(f"The model {model.name} needs {needed}, and {info.name} has none. Use another model.")
-        self.options = options
-        self._loaded_model = prepare_model(model, self._streams)
-        person_score = self._loaded_model.networks.person_score
+        self._check(options)
+        loaded_model = prepare_model(model, self._streams)
+        person_score = loaded_model.networks.person_score
         self._tracker: PeopleTracker
         if info.has_keypoints:
             self._tracker = KeypointTracker(info)
@@ -64,23 +50,24 @@ class Pipeline:
             self._tracker = ImageTracker(info, self._streams, options, person_score, poses)
         else:
             self._tracker = RecordingTracker(info, self._streams, options, person_score, networks_of(model))
-        self._clock, self._event_ids, self._time = TickClock(), count(1), 0.0
-        self._checker = InputChecker(info)
-        self._recognisers: dict[int, PersonRecogniser] = {}
-        self._attended: set[int] = set()
+        self._measurer = PeopleMeasurer(info, loaded_model, self._tracker.silhouettes, options)
+        self._event_ids, self._time = count(1), 0.0
         self._entered: dict[int, tuple[PersonRecogniser, EventEmitter]] = {}
         self._people: tuple[Person, ...] = ()
 
     @property
     def options(self) -> PipelineOptions:
-        return self._options
+        return self._measurer.options
 
     @options.setter
     def options(self, options: PipelineOptions) -> None:
+        self._check(options)
+        self._measurer.options = options
+
+    def _check(self, options: PipelineOptions) -> None:
         options.check_actions([action.name for action in self._model.actions])
         if options.max_distance and "depth" not in self._streams:
             raise ActspotError(f"A maximum distance needs depth, and {self._info.name} gives none. Use a zone.")
-        self._options = options
 
     def run(
         self, source: Source, cancel: threading.Event | None = None, *, images: bool = False
@@ -100,11 +87,13 @@ class Pipeline:
                     yield replace(result, frame=cursor.at(result.frame.time) or result.frame)
 
     def process(self, frame: Frame) -> FrameResult:
-        return self._recognise(frame, self._measure(frame, self._tracker.update(frame, self._options.people)))
+        people = self._tracker.update(frame, self.options.people)
+        return self._recognise(frame, self._measurer.measure(frame, people))
 
     def finish(self) -> tuple[Message, ...]:
         """End the events that are open, and let everyone leave."""
-        self._people, self._recognisers = (), {}
+        self._people = ()
+        self._measurer.forget()
         return self._on_source_clock(self._leave(list(self._entered)))
 
     def close(self) -> None:
@@ -118,9 +107,14 @@ class Pipeline:
 
     def _results(self, source: Source, cancel: threading.Event) -> Generator[FrameResult, None, None]:
         frame, size = None, self._tracker.batch_size(source)
-        with closing(self._tracker.follow(source, cancel, lambda: self._options.people)) as followed:
+        overlap = source.recording and "depth" in self._streams
+        measure = self._measurer.measure_overlapped if overlap else self._measurer.measure_in_turn
+        with (
+            closing(self._tracker.follow(source, cancel, lambda: self.options.people)) as followed,
+            closing(measure(followed)) as measured,
+        ):
             try:
-                for frame, tracked in _read_ahead(((f, self._measure(f, people)) for f, people in followed), size):
+                for frame, tracked in _read_ahead(measured, size):
                     yield self._recognise(frame, tracked)
                     if cancel.is_set():
                         break
@@ -131,32 +125,9 @@ class Pipeline:
         if frame and self._entered:
             yield FrameResult(frame, self._people, self.finish(), False)
 
-    def _measure(self, frame: Frame, measurements: People | None) -> _TrackedFrame | None:
-        """Hand each of a frame's people to their recogniser."""
-        options, time, silhouettes = self._options, frame.time * self._info.speed, self._tracker.silhouettes
-        ticks = min(self._clock.due(time), _MAX_GAP_TICKS)
-        self._checker.check_rate(time)
-        if measurements is None:
-            return None
-        self._checker.check_orientation(each.landmarks for each in measurements.values() if each.landmarks)
-        tick_times = [(self._clock.tick - before) / TICK_RATE for before in reversed(range(ticks))]
-        scene, recognisers, in_view = silhouettes.scene if silhouettes else None, {}, {}
-        for id, (silhouette, landmarks, replaced) in measurements.items():
-            recognisers[id] = recogniser = self._recognisers.get(id) or PersonRecogniser(self._loaded_model)
-            if silhouette and silhouettes:
-                silhouettes.note_person_score(silhouette.track, recogniser.add_silhouette(time, silhouette))
-            if landmarks:
-                recogniser.add_pose(time, landmarks)
-            recogniser.sample(tick_times)
-            if not replaced and (person := describe_person(id, recogniser, time, scene, self._info.color)):
-                in_view[id] = person
-        self._recognisers, self._attended = recognisers, attended(in_view.values(), options, self._attended)
-        in_view |= {id: replace(in_view[id], attended=False) for id in in_view.keys() - self._attended}
-        return _TrackedFrame(ticks, recognisers, in_view, self._checker.too_slow)
-
-    def _recognise(self, frame: Frame, tracked: _TrackedFrame | None) -> FrameResult:
+    def _recognise(self, frame: Frame, tracked: MeasuredFrame | None) -> FrameResult:
         """Score a frame's ticks, and say who entered and left, and which events started and ended."""
-        options, time = self._options, frame.time * self._info.speed
+        options, time = self.options, frame.time * self._info.speed
         self._time = time
         if tracked is None:
             return FrameResult(frame, self._people, (), False)
@@ -202,7 +173,7 @@ class Pipeline:
         messages: list[Message] = []
         for id in ids:
             recogniser, emitter = self._entered.pop(id)
-            messages += emitter.emit(recogniser.detector.finish(), self._time, self._options)
+            messages += emitter.emit(recogniser.detector.finish(), self._time, self.options)
             messages.append(Message("left", self._time, id))
         return messages
 

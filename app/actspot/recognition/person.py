@@ -1,7 +1,8 @@
 """All that recognition keeps about one person: their latest measurements, and their detector."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor
 from math import inf
 
 import numpy as np
@@ -14,6 +15,7 @@ from actspot.core.skeleton import JOINT_COUNT
 from actspot.features.body_grid import BodyGrid
 from actspot.recognition.detector import KeypointSequence, Observation, Transition
 from actspot.recognition.loaded_model import LoadedModel
+from actspot.recognition.neural.networks import EdmmOutput
 from actspot.tracking.depth.tracker import Silhouette
 
 _STALE = 0.3  # seconds for which a stream's last measurement stands in for a missing one
@@ -72,6 +74,7 @@ class PersonRecogniser:
         self.silhouette: Silhouette | None = None
         self.landmarks: Landmarks | None = None
         self._edmm_input: tuple[NDArray[np.uint8], Floats] | None = None
+        self._prepared: tuple[NDArray[np.uint8], Callable[[], EdmmOutput]] | None = None
         self._times: list[float] = []
         self._silhouettes: list[Floats | None] = []
         self._scored: Iterator[list[Transition]] = iter(())
@@ -81,15 +84,17 @@ class PersonRecogniser:
         depth = self.in_depth.latest(time)
         return Body(self.in_color.latest(time), depth, self._edmm_input if depth else None)
 
+    def prepare_silhouette(self, time: float, silhouette: Silhouette, threads: Executor) -> None:
+        """Start the EDMM network on the silhouette that is to be added next, so that the caller can go on meanwhile."""
+        maps = self._motion_maps(time, silhouette)
+        self._prepared = maps, threads.submit(self._networks.run_edmm, maps).result
+
     def add_silhouette(self, time: float, silhouette: Silhouette) -> float:
         """Returns how much it looks like a person, from 0 to 1."""
-        if self.grid and self.in_depth.is_fresh(time):
-            ticks = round((time - self.in_depth.time) * TICK_RATE)  # the maps' windows count ticks, and not frames
-        else:
-            self.grid, ticks = BodyGrid(), 1
-        for _ in range(max(ticks, 1)):
-            maps = self.grid.push(silhouette.in_scene)
-        output = self._networks.run_edmm(maps)
+        prepared, self._prepared = self._prepared, None
+        maps = prepared[0] if prepared else self._motion_maps(time, silhouette)
+        output = prepared[1]() if prepared else self._networks.run_edmm(maps)
+        assert self.grid
         if not self.silhouette:
             self._end_observation()
         self.silhouette, self._edmm_input = silhouette, (maps, self.grid.centre.copy())
@@ -119,6 +124,15 @@ class PersonRecogniser:
                 tick = next(self._scored)
             transitions += tick
         return transitions
+
+    def _motion_maps(self, time: float, silhouette: Silhouette) -> NDArray[np.uint8]:
+        if self.grid and self.in_depth.is_fresh(time):
+            ticks = round((time - self.in_depth.time) * TICK_RATE)  # the maps' windows count ticks, and not frames
+        else:
+            self.grid, ticks = BodyGrid(), 1
+        for _ in range(max(ticks, 1)):
+            maps = self.grid.push(silhouette.in_scene)
+        return maps
 
     def _end_observation(self) -> None:
         """One also ends where a stream first sees them, since it has each stream for all of its ticks or for none."""

@@ -41,7 +41,7 @@ class DepthScene:
         self._ticks = 0
 
     def update(self, depth: Depth, gravity_up: tuple[float, float, float] | None) -> None:
-        np.multiply(depth[:: self._stride, :: self._stride], np.float32(0.001), out=self.metres)
+        _thin(np.ascontiguousarray(depth, np.uint16), self._stride, self.metres)
         camera_moved = _share_receded(self.metres, self._background) > _CAMERA_MOVED_SHARE
         if camera_moved or self._ticks % _FLOOR_CHECK_TICKS == 0:
             floor_plane = find_floor_plane(self.metres, self.intrinsics.rays(), gravity_up)
@@ -91,6 +91,13 @@ def unproject(metres: Floats, intrinsics: Intrinsics, floor_plane: FloorPlane, p
     """Fill in each pixel's position in the room, and whether it could belong to a person."""
     height = np.nan if floor_plane.height is None else floor_plane.height
     _unproject(metres, intrinsics.rays(), floor_plane.axes, height, 1 / (intrinsics.fx * intrinsics.fy), points, solid)
+
+
+@kernel
+def _thin(depth: Depth, stride: int, metres: Floats) -> None:
+    for row in range(min(metres.shape[0], -(-depth.shape[0] // stride))):
+        for column in range(min(metres.shape[1], -(-depth.shape[1] // stride))):
+            metres[row, column] = np.float32(depth[row * stride, np.uintp(column * stride)]) * np.float32(0.001)
 
 
 @kernel
