@@ -15,6 +15,7 @@ from actspot.core.jit import kernel
 
 Images = NDArray[np.uint16]
 PAPER_RADIUS = 3  # a 7x7 neighbourhood
+_PAPER_SPAN = 2 * PAPER_RADIUS + 1
 DENSE_SHARE = 0.6
 _RUN = simd.WIDTH  # pixels
 _BATCH = 128  # frame pairs of a clip that are summed before they join its 64-bit total
@@ -237,8 +238,12 @@ def _find_motion(
             for x in range(0, width if row >= radius and simd.any_above(fullest, sparse_column) else 0, _RUN):
                 first = columns + x - radius
                 counts = simd.load(scratch, first)
-                for offset in range(1, span):
-                    counts = simd.plus(counts, simd.load(scratch, first + offset))
+                if span == _PAPER_SPAN:  # with a constant, the compiler unrolls the loop
+                    for offset in range(1, _PAPER_SPAN):
+                        counts = simd.plus(counts, simd.load(scratch, first + offset))
+                else:
+                    for offset in range(1, span):
+                        counts = simd.plus(counts, simd.load(scratch, first + offset))
                 motion = simd.where_above(counts, sparse_square, simd.load(scratch, middle * stride + x))
                 simd.store(runs, found * _RUN, motion)
                 offsets[1 + found] = start - radius * width + x
