@@ -22,7 +22,7 @@ from actspot.core.actions import TICK_RATE
 from actspot.core.records import Frame
 from actspot.kiosk.engine.config_checks import load_config
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.presenter import KioskPresenter
 from actspot.kiosk.engine.visitors import ALONE, SimulatedVisitors
 from actspot.model.file import load_model
 from actspot.pipeline.loop import Pipeline
@@ -54,7 +54,7 @@ def mediapipe_on_every_frame() -> Looker:
 def kiosk(info: SourceInfo) -> Looker:
     config = load_config()
     pipeline = opened.enter_context(Pipeline(info, load_model(), config.recognition))
-    show = KioskShow(config, info, DailyCounts(None))
+    show = KioskPresenter(config, info, DailyCounts(None))
     return lambda frame: bool(show.update(pipeline.process(frame)).bodies)
 
 

@@ -126,7 +126,7 @@ def frames(recording: str, seconds: float, _: Path) -> None:
     """The CPU time of painting the window 30 times a second, and of the worker's part of each second."""
     from actspot.drawing.application import application
     from actspot.kiosk.engine.counts import DailyCounts
-    from actspot.kiosk.engine.show import KioskShow
+    from actspot.kiosk.engine.presenter import KioskPresenter
     from actspot.kiosk.screen.raster import compile_kernels
     from actspot.kiosk.screen.renderer import KioskRenderer
     from actspot.kiosk.screen.theme import KioskLayout
@@ -137,7 +137,7 @@ def frames(recording: str, seconds: float, _: Path) -> None:
     config = parse_config("game.starts_after = 3", Path())
     renderer, costs, views = KioskRenderer(config, KioskLayout((1920, 1080))), [], []
     with open_source(recording) as source, Pipeline(source.info, load_model(), config.recognition) as pipeline:
-        show, began = KioskShow(config, source.info, DailyCounts(None)), None
+        show, began = KioskPresenter(config, source.info, DailyCounts(None)), None
         for result in pipeline.run(source):
             views.append(show.update(result))
             began = began or (result.frame.time > 1 and (result.frame.time, time.process_time()))

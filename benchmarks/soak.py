@@ -59,7 +59,7 @@ class SimulatedCamera(Device):
         from actspot.simulation.demo_room import INTRINSICS, DemoRoom
 
         super().__init__("soak")
-        self._shared, self._intrinsics, self._stage = shared(folder), INTRINSICS.subsampled(STRIDE), DemoRoom()
+        self._shared, self._intrinsics, self._room = shared(folder), INTRINSICS.subsampled(STRIDE), DemoRoom()
         self._visitors = SimulatedVisitors(config.actions, pause=PAUSE)
         self._skeletons = self._visitors.skeletons()
         self._empty = [self._image([], seed) for seed in range(7)]
@@ -91,7 +91,7 @@ class SimulatedCamera(Device):
         """It holds nothing."""
 
     def _image(self, skeletons: list, seed: int) -> np.ndarray:
-        return self._stage.image(skeletons, seed)[::STRIDE, ::STRIDE].copy()
+        return self._room.image(skeletons, seed)[::STRIDE, ::STRIDE].copy()
 
     def _check_cable(self) -> None:
         if self._shared[UNPLUGGED]:

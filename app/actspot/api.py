@@ -132,7 +132,7 @@ def _results(source: PathOrName, options: Keywords) -> Generator[tuple[FrameResu
         Pipeline(opened.info, model, pipeline_options) as pipeline,
         closing(pipeline.run(opened)) as results,
     ):
-        actions = [action.name for action in model.actions]
+        actions = model.action_names
         yield from ((result, actions) for result in results)
 
 

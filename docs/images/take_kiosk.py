@@ -13,7 +13,7 @@ from actspot.core.skeleton import WRISTS
 from actspot.drawing.application import application
 from actspot.kiosk.engine.config_checks import parse_config
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.presenter import KioskPresenter
 from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.engine.visitors import TOGETHER, SimulatedVisitors
 from actspot.kiosk.screen.renderer import KioskRenderer
@@ -37,7 +37,7 @@ app = application()
 config = parse_config('game.actions = ["jumping_jack"]\ngame.starts_after = 3', HERE)
 visitors, views = SimulatedVisitors(config.actions, [TOGETHER], pause=1), []
 with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
-    for view in map(KioskShow(config, visitors.info, DailyCounts(None)).update, pipeline.run(visitors)):
+    for view in map(KioskPresenter(config, visitors.info, DailyCounts(None)).update, pipeline.run(visitors)):
         visitors.watch(view)
         views += [view, view]
         if view.phase == "verdict":

@@ -12,7 +12,7 @@ from actspot.desktop.presenters.advice import Advice, AdviceFilter, advice_for
 from actspot.desktop.presenters.person_store import PersonStore
 from actspot.desktop.presenters.playhead import Playhead
 from actspot.desktop.presenters.preview import PreviewDecoder
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 from support.images import color_image
 from support.stand_ins import person
@@ -96,4 +96,9 @@ def test_a_passing_trouble_is_not_told():
 
 
 def test_times_read_as_on_a_player():
-    assert [clock(59.99, 1), clock(65), clock(7265.3, 1), clock(-1)] == ["0:59.9", "1:05", "2:01:05.3", "0:00"]
+    assert [format_time(59.99, 1), format_time(65), format_time(7265.3, 1), format_time(-1)] == [
+        "0:59.9",
+        "1:05",
+        "2:01:05.3",
+        "0:00",
+    ]

@@ -12,7 +12,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.intrinsics import Intrinsics
 from actspot.core.records import Frame
 from actspot.kiosk.engine import worker
-from actspot.kiosk.engine.view import KioskView, WorkerOrder
+from actspot.kiosk.engine.view import KioskView, WorkerInstruction
 from actspot.sources.base import SourceInfo, StreamInfo
 from actspot.sources.cameras.device import CameraInfo
 from actspot.sources.cameras.live import LiveSource
@@ -55,9 +55,12 @@ def camera(monkeypatch):
 def working(source, folder):
     sent = []
     parent = SimpleNamespace(
-        order=WorkerOrder(source), ordered=threading.Event(), stopping=threading.Event(), send=sent.append
+        instruction=WorkerInstruction(source),
+        instructed=threading.Event(),
+        stopping=threading.Event(),
+        send=sent.append,
     )
-    parent.ordered.set()
+    parent.instructed.set()
     job = worker.KioskWorker(parent, replace(defaults(), source=source), folder, worker.open_kiosk_source)
     thread = threading.Thread(target=job.run)
     thread.start()

@@ -7,7 +7,7 @@ import pytest
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Box, Frame, FrameResult
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.presenter import KioskPresenter
 from actspot.kiosk.engine.view import ControlState
 from actspot.kiosk.engine.visitors import ALONE, TOGETHER, SimulatedVisitors
 from actspot.kiosk.engine.worker import _for_triggers
@@ -29,7 +29,7 @@ def test_simulated_visitors_play_a_whole_game_through_the_real_pipeline(party):
     config, counts, history = config_with(rounds=3, actions=asked), DailyCounts(None), []
     visitors = SimulatedVisitors(config.actions, [party], pause=5)
     with Pipeline(visitors.info, load_model(), config.recognition) as pipeline:
-        show = KioskShow(config, visitors.info, counts)
+        show = KioskPresenter(config, visitors.info, counts)
         for view in map(show.update, pipeline.run(visitors)):
             visitors.watch(view)
             history.append(view)
@@ -217,7 +217,7 @@ def test_a_pause_stops_the_clock_and_a_reset_ends_the_game():
 )
 def test_the_cameras_picture_reaches_the_screen_only_when_it_is_asked_for(text, shown):
     info = SourceInfo("webcam", "webcam", True, None, None, StreamInfo(64, 48, 10))
-    show = KioskShow(config_of(text), info, DailyCounts(None))
+    show = KioskPresenter(config_of(text), info, DailyCounts(None))
     frames = [Frame(tick / 10, load_color=lambda: np.zeros((48, 64, 3), np.uint8)) for tick in range(9)]
     view = [show.update(FrameResult(frame, (person(),), (), True)) for frame in frames][-1]
     assert view.phase == "greet" and (view.image is not None) == shown

@@ -5,7 +5,7 @@ import pytest
 
 from actspot.audio import SAMPLE_RATE
 from actspot.kiosk.engine import sounds
-from actspot.kiosk.engine.sounds import SoundTrack, synthesise
+from actspot.kiosk.engine.sounds import SoundEffects, synthesise
 from support.kiosk import Room, body, config_of, write_media
 
 
@@ -16,7 +16,7 @@ def heard(config, monkeypatch):
     room.until("result")
     names = {tune: name for name, tune in sounds._TUNES.items()}
     monkeypatch.setattr(sounds, "synthesise", lambda tune: names.get(tune, "action"))
-    track = SoundTrack(config, SimpleNamespace(play=lambda blocks, volume: played.append(next(iter(blocks), None))))
+    track = SoundEffects(config, SimpleNamespace(play=lambda blocks, volume: played.append(next(iter(blocks), None))))
     for view in room.history:
         track.update(view)
     return [sound if isinstance(sound, str) else "file" for sound in played if sound is not None]

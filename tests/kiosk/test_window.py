@@ -111,7 +111,7 @@ def test_three_people_fill_the_screen_as_in_a_mirror_and_keep_their_colours():
     people = body(5, 0.25), body(6, 0.5), body(7, 0.75)
     settled(renderer, KioskView("mirror", elapsed=9, bodies=people[1:2]), 1)
     image = settled(renderer, KioskView("mirror", elapsed=9, bodies=people), 25)
-    figures = [renderer._stage.visitors[each.id] for each in people]
+    figures = [renderer._figures.visitors[each.id] for each in people]
     assert figures[0].pixels[0, 0] > figures[1].pixels[0, 0] + 300 > figures[2].pixels[0, 0] + 600
     for figure, slot in zip(figures, (1, 0, 2), strict=True):
         x, y, _ = figure.pixels[[1, 2, 1, 2, 7]].mean(0).astype(int)
@@ -140,7 +140,7 @@ def test_no_pose_or_depth_breaks_the_drawing(seed, spread, filled):
         depth = None if filled is None else (rng.integers(1, 9000, (60, 80)) * (rng.random((60, 80)) < filled))
         odd = replace(body(action="wave"), pose=pose, depth=None if depth is None else depth.astype(np.uint16))
         assert (renderer.render(KioskView("mirror", bodies=(odd,)), dt).pixel(5, 5) >> 24) == 255
-    assert np.isfinite(renderer._stage.framing.corner).all()
+    assert np.isfinite(renderer._figures.framing.corner).all()
 
 
 def test_the_picture_is_a_mirror_and_rotate_turns_the_whole_screen():

@@ -10,7 +10,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.options import PipelineOptions
 from actspot.core.records import Box
 from actspot.core.skeleton import OTHER_SIDE
-from actspot.sources.demo import PROGRAMME
+from actspot.sources.demo import DEMO_ACTIONS
 from support.performers import KnownPoses, actions, events, messages, performing, results, standing
 
 ROUTINE = ("swipe_left", "squat", "circle_clockwise", "wave")
@@ -110,7 +110,7 @@ def test_settings_that_cannot_work_are_refused():
 
 
 def test_the_demo_is_recognised_as_its_programme():
-    assert [event.action for event in actspot.detect("demo")] == list(PROGRAMME)
+    assert [event.action for event in actspot.detect("demo")] == list(DEMO_ACTIONS)
 
 
 def test_the_demo_seeks_to_the_same_pictures():

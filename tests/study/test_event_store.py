@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from actspot.core.records import Message
-from actspot.study.event_store import EventStore, labelled
+from actspot.study.event_store import EventStore, with_event_labels
 from actspot.study.identities import Reassignment
 from actspot.study.review import RecordingReview, ReviewFile
 from support.events import event
@@ -87,7 +87,7 @@ def test_a_reviewed_recording_is_not_changed_by_another_analysis(store):
 
 def test_events_that_overlap_are_all_named():
     events = [event(action="walk", start=0, end=9), event(id=2, action="wave", start=2, end=3)]
-    doing = [labelled([person()], events, time)[0] for time in (2.5, 3.2)]
+    doing = [with_event_labels([person()], events, time)[0] for time in (2.5, 3.2)]
     assert [(each.action, each.other_actions) for each in doing] == [("wave", ("walk",)), ("walk", ())]
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from actspot.core.errors import ActspotError
 from actspot.core.records import Event
-from actspot.core.safe_files import NotReplacedError, explained, is_device, labelled_names, write_output
+from actspot.core.safe_files import NotReplacedError, explained, is_device, tagged_names, write_output
 from actspot.core.text import one_line
 from actspot.events import json_lines, spreadsheet
 from actspot.events.files import SINGLE_SOURCE_FORMATS, encode_events
@@ -64,14 +64,14 @@ class StandardOutput(Destination):
         _print(one_line(row).rstrip().encode(errors="replace") + b"\n")
 
 
-class OneFile(Destination):
+class CombinedFile(Destination):
     """Written at the end, whole. Until then events also go to a side file, which a crash or a power cut leaves."""
 
     def __init__(self, path: Path, format: str, sources: Sequence[str]) -> None:
         self._path, self._format = path, format
         self._source = sources[0] if format in SINGLE_SOURCE_FORMATS else None
         self._events: list[Event] = []
-        unused = (name for name in labelled_names(path.with_suffix(".jsonl"), "so-far") if not os.path.lexists(name))
+        unused = (name for name in tagged_names(path.with_suffix(".jsonl"), "so-far") if not os.path.lexists(name))
         self._side_file = None if is_device(path) else next(unused)
 
     def add(self, event: Event) -> None:
@@ -84,7 +84,7 @@ class OneFile(Destination):
     def close(self, complete: bool, all_tried: bool) -> None:
         if all_tried or self._events:
             content = encode_events(self._events, self._format, self._path.parent, self._source)
-            with events_rescued(self._events, then=self._remove_side_file):
+            with events_printed_on_failure(self._events, then=self._remove_side_file):
                 write_combined(self._path, content, complete, all_tried)
             self._remove_side_file()
 
@@ -107,7 +107,7 @@ def write_combined(path: Path, content: bytes, complete: bool, all_tried: bool) 
 
 
 @contextmanager
-def events_rescued(events: Sequence[Event], then: Callable[[], None] = lambda: None) -> Iterator[None]:
+def events_printed_on_failure(events: Sequence[Event], then: Callable[[], None] = lambda: None) -> Iterator[None]:
     """If the block cannot save these events, they are printed. `then` is called once they are safe after a failure."""
     try:
         yield

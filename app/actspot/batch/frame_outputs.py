@@ -25,7 +25,7 @@ class FrameOutput:
 
 
 def _open_table(path: Path, info: SourceInfo, model: Model, complete: Callable[[], bool]) -> FrameFile:
-    return FrameTable(path, info, [action.name for action in model.actions], complete, durable=info.live)
+    return FrameTable(path, info, model.action_names, complete, durable=info.live)
 
 
 def _video(suffix: str, style: VideoStyle) -> FrameOutput:

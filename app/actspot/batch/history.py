@@ -47,7 +47,7 @@ class JobHistory:
         outputs = {name: path for name, path in self._job.outputs.items() if not self._is_intact(path)}
         return replace(self._job, outputs=outputs)
 
-    def recall(self) -> JobResult | None:
+    def earlier_result(self) -> JobResult | None:
         """The earlier result, if nothing is left to do."""
         if self.remaining_job().outputs:
             return None

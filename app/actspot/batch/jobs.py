@@ -32,7 +32,7 @@ class DetectionJob:
     source_options: SourceOptions = SourceOptions()
     options: PipelineOptions = PipelineOptions()
     outputs: Mapping[str, Path] = field(default_factory=dict)  # by their keys in FRAME_OUTPUTS
-    recorded: bool = False  # its result will be recorded for later runs, which takes the recording's checksum
+    keeps_history: bool = False  # its result will be recorded for later runs, which takes the recording's checksum
 
 
 @dataclass
@@ -81,7 +81,7 @@ class JobRunner:
         with ExitStack() as stack:
             stamp = change_stamp(Path(job.source))
             model = load_model(job.options.model)
-            self.actions = [action.name for action in model.actions]
+            self.actions = model.action_names
             source = stack.enter_context(open_source(job.source, job.source_options))
             info = self.info = replace(source.info, name=job.name)
             pipeline = stack.enter_context(Pipeline(info, model, job.options))
@@ -103,7 +103,7 @@ class JobRunner:
             result.seconds = info.duration
             if not anybody:
                 log.warning("%s: nobody was seen in its %.1f s. %s", job.name, result.seconds, _WHY_NOBODY)
-        if result.complete and job.recorded:
+        if result.complete and job.keeps_history:
             digest = remembered_checksum(Path(job.source))
             result.checksum = digest if change_stamp(Path(job.source)) == stamp else ""
 

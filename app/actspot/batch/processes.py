@@ -57,7 +57,7 @@ def run_in_processes(
                 yield busy.pop(future).collect(future)
             report(sum(worker.status.progress for worker in busy.values()))
             if kernels_begun < (kernels_begun := max(worker.status.kernels_begun for worker in workers)):
-                compiling.tell_progress(kernels_begun)
+                compiling.log_progress(kernels_begun)
     finally:
         for worker in busy.values():  # nobody will read their results
             worker.status.aborted = True

@@ -62,7 +62,7 @@ def launch_from(args: argparse.Namespace) -> "LaunchOptions":
     if args.model or options.actions or triggers.keys:
         remembered = Path(PreferencesFile().preferences.model)  # if it has gone, the app uses the built-in one
         model = load_model(args.model or (remembered if remembered.is_file() else None))
-        names = [action.name for action in model.actions]
+        names = model.action_names
         options.check_actions(names)
         triggers.check_actions(options.actions or names)
         if options.actions:

@@ -6,7 +6,7 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from actspot.batch.destinations import Destination, OneFile, StandardOutput
+from actspot.batch.destinations import CombinedFile, Destination, StandardOutput
 from actspot.batch.frame_outputs import FRAME_OUTPUTS
 from actspot.batch.jobs import DetectionJob
 from actspot.batch.recordings import expand_wildcards, find_recordings
@@ -91,7 +91,7 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
             source_options=source_options_from(args),
             options=replace(options, model=_absolute(options.model), pose_model=_absolute(options.pose_model)),
             outputs={option: paths[name].absolute() if batch else paths[name] for option, paths in frame_files.items()},
-            recorded=batch or (bool(folders) and not live),
+            keeps_history=batch or (bool(folders) and not live),
         )
         for name in names
     ]
@@ -101,7 +101,7 @@ def make_plan(args: argparse.Namespace) -> DetectionPlan:
 
 
 def _check_actions(options: PipelineOptions, triggers: TriggerSettings) -> None:
-    known = [action.name for action in load_model(options.model).actions]
+    known = load_model(options.model).action_names
     options.check_actions(known)
     triggers.check_actions(options.actions or known)
 
@@ -115,7 +115,7 @@ def _destination(path: Path | None, format: str | None, sources: list[str]) -> D
         return StandardOutput(format, sources)
     if path.suffix.lower() in RECORDING_SUFFIXES:
         raise ActspotError(f"Will not write events to {path}, which is named as a recording. For video, use --render.")
-    return OneFile(path, format, sources)
+    return CombinedFile(path, format, sources)
 
 
 def _prepare_outputs(in_folders: list[Path], named: list[Path], all_replaced: bool) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from actspot.batch.cluster import run_on_cluster
-from actspot.batch.destinations import events_rescued, write_combined
+from actspot.batch.destinations import events_printed_on_failure, write_combined
 from actspot.batch.history import JobHistory
 from actspot.batch.jobs import JobResult, JobRunner, ended_events
 from actspot.batch.processes import default_count, run_in_processes
@@ -49,7 +49,9 @@ class _DetectionRun:
         self.output_failed = False
         self._plan, self._cancel = plan, cancel
         self._histories = {
-            job.name: JobHistory(job, plan.event_files.get(job.name), plan.again) for job in plan.jobs if job.recorded
+            job.name: JobHistory(job, plan.event_files.get(job.name), plan.again)
+            for job in plan.jobs
+            if job.keeps_history
         }
 
     @property
@@ -70,7 +72,7 @@ class _DetectionRun:
         unsent = deque(job.name for job in plan.jobs)
         try:
             for history in self._histories.values():
-                if not self._cancel.is_set() and (result := history.recall()):
+                if not self._cancel.is_set() and (result := history.earlier_result()):
                     self._end_job(result)
             if skipped := len(self.results):
                 log.info(
@@ -142,7 +144,7 @@ class _DetectionRun:
         if result.error:
             log.error("%s", result.error)
         if history := self._histories.get(result.name):
-            with self._failure_logged(), events_rescued(result.events):
+            with self._failure_logged(), events_printed_on_failure(result.events):
                 history.save(result)
 
     def _send(self, result: JobResult, progress: ProgressBar) -> None:

@@ -51,11 +51,11 @@ def run(args: argparse.Namespace) -> int:
         _print_events(_on_recordings(args), args)
     elif args.model:
         protocol = args.protocol or args.usual_protocol
-        _print_trials(_stranger_to_the_test(args, protocol), protocol, args)
+        _print_trials(_held_out_model(args, protocol), protocol, args)
     elif (plan := plan_from(args)).data.clips:
         _on_clips(plan, args)
     else:
-        _refuse_study_options(args, f"one data set, and {args.folder} holds several")
+        _refuse_training_options(args, f"one data set, and {args.folder} holds several")
         with plan.workspace("evaluate", args.restart) as workspace:
             model = plan.model(workspace)
             _save(model, args)
@@ -71,7 +71,7 @@ def _check(args: argparse.Namespace) -> None:
     if args.recipe and args.protocol == "all":
         raise ActspotError("With every subject in training, none is left to test on. Use --protocol odd.")
     if args.model or not args.recipe:
-        _refuse_study_options(args, "a --recipe that is trained here, without --model", bool(args.save_model))
+        _refuse_training_options(args, "a --recipe that is trained here, without --model", bool(args.save_model))
     if args.save_model:
         check_model_path(args.save_model)
     if args.report and args.report.suffix.lower() not in (".html", ".htm"):
@@ -82,7 +82,7 @@ def _check(args: argparse.Namespace) -> None:
     pipeline_options_from(args)
 
 
-def _refuse_study_options(args: argparse.Namespace, needs: str, saves: bool = False) -> None:
+def _refuse_training_options(args: argparse.Namespace, needs: str, saves: bool = False) -> None:
     options = {"--seeds": args.seeds > 1, "--report": args.report, "--predictions": args.predictions}
     for option, given in (options | {"--save-model": saves}).items():
         if given:
@@ -175,7 +175,7 @@ def _print_events(
         print(*([motion_table(real_motion)] if real_motion else []), event_table(cases), sep="\n\n", flush=True)
 
 
-def _stranger_to_the_test(args: argparse.Namespace, protocol: str) -> "TrainedModel":
+def _held_out_model(args: argparse.Namespace, protocol: str) -> "TrainedModel":
     from actspot.model.file import load_model
     from actspot.model.kinds import TrainedModel
     from actspot.training.protocols import SUBJECTS
@@ -221,16 +221,16 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
     from actspot.sources.opening import open_source
 
     model, options = load_model(args.model), pipeline_options_from(args)
-    places = find_recordings([str(args.folder)])
-    known = [action.name for action in model.actions]
+    result_names = find_recordings([str(args.folder)])
+    known = model.action_names
     finder = LabelFinder(args.folder, args.tier)
-    labelled = {name: labels for name in places if (labels := finder.labels_of(Path(name), known)) is not None}
+    labelled = {name: labels for name in result_names if (labels := finder.labels_of(Path(name), known)) is not None}
     if not labelled:
         raise ActspotError(
             f"No recording in {args.folder} has labels beside it, such as clip.csv for clip.mkv. "
             "For a data set, add --recipe and its name."
         )
-    for name in places:
+    for name in result_names:
         if name not in labelled:
             log.warning("Left out %s, which has no label file.", name)
     unknown = {label.action for labels in labelled.values() for label in labels} - set(known)
@@ -238,7 +238,7 @@ def _on_recordings(args: argparse.Namespace) -> Iterator[tuple[str, "EventMetric
         log.warning("The model lacks %s: those labels count as missed.", ", ".join(sorted(unknown)))
     yield "all", (total := new_metrics(model, args.overlap))
     for name, labels in labelled.items():
-        yield str(places[name]), (metrics := new_metrics(model, args.overlap))
+        yield str(result_names[name]), (metrics := new_metrics(model, args.overlap))
         with (
             open_source(name, source_options_from(args)) as source,
             Pipeline(source.info, model, options) as pipeline,

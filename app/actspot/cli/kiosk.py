@@ -78,11 +78,11 @@ def _check(config: "KioskConfig") -> int:
     return 1 if problems else 0
 
 
-def show_screen(parent: "ParentConnection", job: "KioskLaunch") -> None:
+def show_screen(parent: "ParentConnection", launch: "KioskLaunch") -> None:
     """Runs in the screen's process, which alone loads Qt."""
     from actspot.kiosk.engine.worker_supervisor import WorkerSupervisor
 
-    with WorkerSupervisor(job) as worker_supervisor:  # first, so that the worker loads while the screen does
+    with WorkerSupervisor(launch) as worker_supervisor:  # first, so that the worker loads while the screen does
         from actspot.kiosk.screen.main import run_screen
 
-        run_screen(parent, job, worker_supervisor)
+        run_screen(parent, launch, worker_supervisor)

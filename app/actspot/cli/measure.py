@@ -5,7 +5,13 @@ import logging
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from actspot.cli.options import add_recognition_options, add_source_options, pipeline_options_from, source_options_from
+from actspot.cli.options import (
+    add_joint_option,
+    add_recognition_options,
+    add_source_options,
+    pipeline_options_from,
+    source_options_from,
+)
 from actspot.core.errors import ActspotError
 from actspot.core.text import one_line
 
@@ -23,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("sources", nargs="+", metavar="SOURCE", help="a recording, or a folder of them; saved corrections are used")
     add("-o", "--output", type=Path, metavar="FILE", help="write a row for each repetition (.csv, .jsonl)")
     add("--angles", type=Path, metavar="FILE", help="also write everyone's joint angles, 15 times a second")
-    add("--joint", help="knee, hip, shoulder, elbow or trunk (default: the one that moves most in each action)")
+    add_joint_option(add)
     add_source_options(parser)
     add_recognition_options(parser)
 

@@ -75,6 +75,10 @@ def add_tier_option(add: Callable[..., object]) -> None:
     add("--tier", action="append", metavar="NAME", help="use only this tier of a label file; may be repeated")
 
 
+def add_joint_option(add: Callable[..., object]) -> None:
+    add("--joint", help="knee, hip, shoulder, elbow or trunk (default: the one that moves most in each action)")
+
+
 def add_pose_model_option(add: Callable[..., object]) -> None:
     """`add` is the `add_argument` of a parser or of a group."""
     add("--pose-model", type=Path, metavar="FILE.task", help="use these MediaPipe weights, and download none")

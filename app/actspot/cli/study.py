@@ -4,7 +4,13 @@ import argparse
 import logging
 from pathlib import Path
 
-from actspot.cli.options import add_recognition_options, add_source_options, pipeline_options_from, source_options_from
+from actspot.cli.options import (
+    add_joint_option,
+    add_recognition_options,
+    add_source_options,
+    pipeline_options_from,
+    source_options_from,
+)
 from actspot.core.text import one_line
 
 log = logging.getLogger("actspot")
@@ -16,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--analyse", action="store_true", help="analyse the new recordings, and save the results beside them")
     add("--again", action="store_true", help="analyse all that are not reviewed; corrections stay")
     add("-o", "--output", type=Path, metavar="FILE", help="export counts (.csv, .jsonl), with events and repetitions")
-    add("--joint", help="knee, hip, shoulder, elbow or trunk (default: the one that moves most in each action)")
+    add_joint_option(add)
     add_source_options(parser)
     add_recognition_options(parser)
 

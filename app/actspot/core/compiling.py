@@ -8,7 +8,7 @@ COMPILING = "Compiling for this computer. This happens once…"
 _BETWEEN_KERNELS = 1.0  # seconds that still count as compiling, so that a message does not flicker
 _BETWEEN_NOTICES = 2.0  # seconds
 _depth = _begun = 0
-_ended = _told = -inf
+_ended = _logged_at = -inf
 
 log = logging.getLogger("actspot")
 
@@ -24,7 +24,7 @@ def kernels_begun() -> int:
 def note_start() -> None:
     global _depth, _begun
     _depth, _begun = _depth + 1, _begun + 1
-    tell_progress(_begun)
+    log_progress(_begun)
 
 
 def note_end() -> None:
@@ -32,13 +32,13 @@ def note_end() -> None:
     _depth, _ended = max(_depth - 1, 0), time.monotonic()
 
 
-def tell_progress(begun: int) -> None:
-    """Say how far this process has got, or a worker of it, unless that was said a moment ago."""
-    global _told
-    if _told == -inf:
+def log_progress(begun: int) -> None:
+    """Log how far this process has got, or a worker of it, unless that was logged a moment ago."""
+    global _logged_at
+    if _logged_at == -inf:
         log.info("Compiling for this computer, which the first run takes some seconds to do.")
-    elif time.monotonic() - _told < _BETWEEN_NOTICES:
+    elif time.monotonic() - _logged_at < _BETWEEN_NOTICES:
         return
     else:
         log.info("Still compiling: step %d.", begun)
-    _told = time.monotonic()
+    _logged_at = time.monotonic()

@@ -20,10 +20,8 @@ def stop_requests() -> Iterator[threading.Event]:
         request_times.append(time.monotonic())
         if len(request_times) == 1:
             stop.set()
-        elif (
-            number in (signal.SIGINT, signal.SIGTERM) and request_times[-1] - request_times[0] > 1
-        ):  # wrappers such as `timeout` pass one request on twice
-            raise KeyboardInterrupt
+        elif number in (signal.SIGINT, signal.SIGTERM) and request_times[-1] - request_times[0] > 1:
+            raise KeyboardInterrupt  # not sooner: wrappers such as `timeout` pass one request on twice
 
     # Under `nohup`, SIGHUP is ignored and must stay so.
     wanted = [

@@ -132,7 +132,7 @@ class Event:
 
 @dataclass(frozen=True)
 class Message:
-    """News for live consumers. Each "detected" is followed by one "ended", and each "entered" by one "left"."""
+    """A live notification. Each "detected" is followed by one "ended", and each "entered" by one "left"."""
 
     kind: Literal["entered", "left", "detected", "ended"]
     time: float

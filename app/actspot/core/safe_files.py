@@ -23,18 +23,18 @@ from typing import Literal, Self
 
 from actspot.core.errors import ActspotError
 
-Label = Literal["earlier", "partial", "newer", "so-far", "damaged"]
+NameTag = Literal["earlier", "partial", "newer", "so-far", "damaged"]
 
 # A folder that has RECORDS_FOLDER holds one file for each recording. Programs read it with wildcards, so what is set
 # aside there goes into SET_ASIDE_FOLDER.
 RECORDS_FOLDER, SET_ASIDE_FOLDER = ".actspot-records", "set-aside"
 POSES_FOLDER = ".actspot-poses"  # beside recordings that have been analysed for a study
 
-_LABELLED = re.compile(r".+\.(earlier|partial|newer|so-far)(-\d+)?")
+_TAGGED = re.compile(r".+\.(earlier|partial|newer|so-far)(-\d+)?")
 _DRAFT = re.compile(r"actspot-(?P<host>[0-9a-f]{8})-(?P<pid>\d{1,9})-[0-9a-f]{8}\.part|\.actspot-[0-9a-f]{12}\.tmp")
 _HOST = f"{zlib.crc32(os.fsencode(platform.node())):08x}"
 _STALE_SECONDS = 7 * 24 * 3600  # for drafts whose process we cannot see
-_MAX_STEM_BYTES = 220  # leaves room for a label in a name of 255
+_MAX_STEM_BYTES = 220  # leaves room for a tag in a name of 255
 _ELAN_DATE = re.compile(rb' DATE="[^"]*"')
 
 log = logging.getLogger("actspot")
@@ -67,7 +67,7 @@ class Draft:
                 raise ActspotError(f"Cannot write {target}: it is a folder. Name a file.")
             _remove_stale_drafts_once(real.parent)
             name = f"actspot-{_HOST}-{os.getpid()}-{secrets.token_hex(4)}.part"
-            self.path = _reserve(labelled_names(real, "partial") if durable else [real.with_name(name)])
+            self.path = _reserve(tagged_names(real, "partial") if durable else [real.with_name(name)])
             self._handle = self.path.open("r+b")  # on Windows, this keeps others from removing it as stale
         with suppress(OSError):  # there is no earlier file, or the file system has no modes
             self.path.chmod(real.stat().st_mode & 0o777 | 0o600)
@@ -79,7 +79,7 @@ class Draft:
         self._flush()
         with explained(self.target):
             if not complete and (self._durable or self._real.exists() or _is_results_folder(self._real.parent)):
-                kept = self._keep(labelled_names(self._real, "partial"))
+                kept = self._keep(tagged_names(self._real, "partial"))
                 as_it_was = f"{self.target} is as it was. " * self._real.exists()
                 log.warning("%sThe unfinished result is in %s.", as_it_was, kept)
                 return kept
@@ -89,11 +89,11 @@ class Draft:
                 reason = "it is read-only, or open in another program" if isinstance(error, PermissionError) else None
                 raise NotReplacedError(
                     f"Cannot replace {self.target}: {reason or error.strerror}. "
-                    f"The result is in {self._keep(labelled_names(self._real, 'newer'))}."
+                    f"The result is in {self._keep(tagged_names(self._real, 'newer'))}."
                 ) from error
         if complete and _is_results_folder(self._real.parent):
             with suppress(OSError):
-                for partial in list(itertools.takewhile(Path.exists, labelled_names(self._real, "partial"))):
+                for partial in list(itertools.takewhile(Path.exists, tagged_names(self._real, "partial"))):
                     kept = _move_to_first_free(partial, _set_aside_names(self._real, "partial"))
                     log.warning("The unfinished %s is kept as %s.", self._shown(partial), self._shown(kept))
         return self.target
@@ -172,23 +172,23 @@ def write_whole(path: Path, content: bytes) -> None:
         draft.overwrite()
 
 
-def set_aside(path: Path, label: Label) -> Path:
+def set_aside(path: Path, tag: NameTag) -> Path:
     """Rename a file, and return its new name. One that was set aside before with the same content stands for it."""
-    return _move_to_first_free(path, _set_aside_names(path, label))
+    return _move_to_first_free(path, _set_aside_names(path, tag))
 
 
 def is_set_aside(path: Path) -> bool:
     """Whether it is named as an earlier, unfinished or unplaced file. A search must never take those for inputs."""
-    return bool(_LABELLED.fullmatch(path.stem) or _DRAFT.fullmatch(path.name))
+    return bool(_TAGGED.fullmatch(path.stem) or _DRAFT.fullmatch(path.name))
 
 
-def labelled_names(path: Path, label: Label) -> Iterator[Path]:
+def tagged_names(path: Path, tag: NameTag) -> Iterator[Path]:
     """a.partial.csv, a.partial-2.csv and so on."""
     stem = path.stem
     while len(os.fsencode(stem)) > _MAX_STEM_BYTES:
         stem = stem[:-1]
     for number in itertools.count(1):
-        yield path.with_name(f"{stem}.{label}{f'-{number}' * (number > 1)}{path.suffix}")
+        yield path.with_name(f"{stem}.{tag}{f'-{number}' * (number > 1)}{path.suffix}")
 
 
 def unused_name(path: Path) -> Path:
@@ -259,11 +259,11 @@ def _is_results_folder(folder: Path) -> bool:
     return (folder / RECORDS_FOLDER).is_dir()
 
 
-def _set_aside_names(path: Path, label: Label) -> Iterator[Path]:
+def _set_aside_names(path: Path, tag: NameTag) -> Iterator[Path]:
     if _is_results_folder(path.parent):
         path = path.parent / SET_ASIDE_FOLDER / path.name
         path.parent.mkdir(exist_ok=True)
-    return labelled_names(path, label)
+    return tagged_names(path, tag)
 
 
 def _reserve(names: Iterable[Path]) -> Path:

@@ -100,9 +100,8 @@ plus: _Pairwise = _operation(_VECTOR16, ir.IRBuilder.add)
 minus: _Pairwise = _operation(_VECTOR16, ir.IRBuilder.sub)
 larger: _Pairwise = _operation(_VECTOR16, lambda builder, one, other: _where_above(builder, one, other, one, other))
 smaller: _Pairwise = _operation(_VECTOR16, lambda builder, one, other: _where_above(builder, one, other, other, one))
-where_above: Callable[[Vector16, Vector16, Vector16], Vector16] = _operation(
-    _VECTOR16, _where_above
-)  # the third there, else 0
+# The third where the first is above the second, and 0 elsewhere.
+where_above: Callable[[Vector16, Vector16, Vector16], Vector16] = _operation(_VECTOR16, _where_above)
 any_above: Callable[[Vector16, Vector16], bool] = _operation(types.boolean, _any_above)
 add_to: _Update = _operation(types.void, _update(ir.IRBuilder.add))
 take_from: _Update = _operation(types.void, _update(ir.IRBuilder.sub))

@@ -26,17 +26,13 @@ class CommandBindings:
     def __init__(
         self, commands: Commands, workspace: Workspace, dialog_actions: DialogActions, changed: Callable[[], None]
     ) -> None:
-        self._commands, self._workspace, self._dialog_actions, self._changed = (
-            commands,
-            workspace,
-            dialog_actions,
-            changed,
-        )
+        self._commands, self._workspace = commands, workspace
+        self._dialog_actions, self._changed = dialog_actions, changed
         self._enabled: dict[QAction, Condition] = {}
         self._checked: dict[QAction, Condition] = {}
-        self._wire_sources()
-        self._wire_playback()
-        self._wire_preferences()
+        self._connect_sources()
+        self._connect_playback()
+        self._connect_preferences()
 
     def connect(
         self,
@@ -67,12 +63,12 @@ class CommandBindings:
         recording = camera and camera.recording
         commands.reword(commands.record, *(("Stop &recording", "stop") if recording else ("&Record", "record")))
 
-    def _wire_sources(self) -> None:
+    def _connect_sources(self) -> None:
         commands, workspace, dialog_actions = self._commands, self._workspace, self._dialog_actions
         self.connect(commands.open, dialog_actions.browse)
         self.connect(commands.open_pictures, dialog_actions.browse_pictures)
         self.connect(commands.open_network, dialog_actions.open_network_camera)
-        self.connect(commands.rehearse, dialog_actions.rehearse, lambda: workspace.file)
+        self.connect(commands.loop_as_camera, dialog_actions.loop_as_camera, lambda: workspace.file)
         self.connect(commands.demo, partial(dialog_actions.open, "demo"))
         self.connect(commands.close, dialog_actions.close, lambda: workspace.study or not workspace.idle)
         self.connect(commands.record, self._toggle_recording, lambda: workspace.camera and not workspace.camera.stopped)
@@ -91,7 +87,7 @@ class CommandBindings:
         commands.cameras_menu.aboutToShow.connect(self._list_cameras)
         commands.recent_menu.aboutToShow.connect(self._list_recent)
 
-    def _wire_playback(self) -> None:
+    def _connect_playback(self) -> None:
         commands, workspace, on_file = self._commands, self._workspace, self.on_file
         on_file(commands.play, lambda file: file.player.play(not file.player.playing))
         on_file(commands.step, lambda file: file.player.step(1))
@@ -112,7 +108,7 @@ class CommandBindings:
         for speed in SPEEDS:
             offer_speed(speed)
 
-    def _wire_preferences(self) -> None:
+    def _connect_preferences(self) -> None:
         commands, workspace = self._commands, self._workspace
 
         def toggle(name: str) -> None:

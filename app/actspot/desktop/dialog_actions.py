@@ -80,7 +80,7 @@ class DialogActions:
         if spec:
             self.open(spec)
 
-    def rehearse(self) -> None:
+    def loop_as_camera(self) -> None:
         if file := self._workspace.file:
             options = replace(file.request.options, speed=1.0)
             self.before_leaving(partial(self._open, SourceRequest(LOOP + file.request.spec, options)))

@@ -54,11 +54,14 @@ def draw_icon(painter: QPainter, rect: QRectF, name: str, color: QColor) -> None
 def icon(name: str, color: QColor | None = None) -> QIcon:
     """In the present theme's colours."""
     result = QIcon()
-    for mode, ink in ((QIcon.Mode.Normal, color or theme.color("text")), (QIcon.Mode.Disabled, theme.color("line"))):
+    for mode, foreground in (
+        (QIcon.Mode.Normal, color or theme.color("text")),
+        (QIcon.Mode.Disabled, theme.color("line")),
+    ):
         for side in (20, 40, 60):
             pixmap = QPixmap(side, side)
             pixmap.fill(Qt.GlobalColor.transparent)
             with painting(pixmap) as painter:
-                draw_icon(painter, QRectF(pixmap.rect()), name, ink)
+                draw_icon(painter, QRectF(pixmap.rect()), name, foreground)
             result.addPixmap(pixmap, mode)
     return result

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from actspot.core.text import action_title, one_line
 from actspot.desktop.command_bindings import CommandBindings
 from actspot.desktop.dialog_actions import DialogActions
+from actspot.desktop.presenters.exports import TABLE_FORMATS
 from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.study_session import StudySession
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.behaviours import BehavioursDialog
 from actspot.desktop.widgets.commands import Commands
@@ -140,7 +141,7 @@ class ReviewCommands:
         was_playing, time, event = file.player.playing, file.position, file.event_store.selected
         event = event if event and event.start - 0.05 <= time <= event.end + 0.05 else None
         file.player.play(False)
-        about = action_title(event.action) if event else clock(time, 1)
+        about = action_title(event.action) if event else format_time(time, 1)
         text = ask_text(self._window, f"Comment on {about}", event.comment if event else "")
         if event and text is not None and text != event.comment:
             file.event_store.change(event, replace(event, comment=text))
@@ -165,7 +166,7 @@ class ReviewCommands:
             if other != person
         }
         who = store.identities.title(person)
-        question = f"From {clock(time, 1)} on, swap {who} with" if swap else f"{who} is the same person as"
+        question = f"From {format_time(time, 1)} on, swap {who} with" if swap else f"{who} is the same person as"
         if chosen := choose_one(self._window, question, list(others)):
             store.reassign(Reassignment("swap" if swap else "merge", person, others[chosen], time))
             file.person = person if swap else others[chosen]
@@ -176,7 +177,7 @@ class ReviewCommands:
                 study.set_behaviours(dialog.behaviours())
 
     def _export(self, study: StudySession) -> None:
-        folder, formats = study.study.folder, {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
+        folder, formats = study.study.folder, TABLE_FORMATS
         if path := file_to_save(self._window, "Export the study", folder / f"{folder.name} results.csv", formats):
             self._workspace.finish_saving()
             study.export(path, self._workspace.preferences.joint or None)

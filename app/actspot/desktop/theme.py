@@ -64,7 +64,7 @@ QLineEdit { background: $panel; border: 1px solid $line; border-radius: 5px; pad
 QLineEdit:focus { border-color: $accent; }
 QCheckBox::indicator { width: 10px; height: 10px; padding: 2px; border: 1px solid $muted; border-radius: 3px; }
 QCheckBox::indicator:checked { border-color: $accent; background: $accent; background-clip: content; }
-QFrame#news { background: $raised; border: 1px solid $line; border-radius: 7px; }
+QFrame#notice { background: $raised; border: 1px solid $line; border-radius: 7px; }
 QFrame#problem { background: $danger_ground; border: 1px solid $danger; border-radius: 7px; }
 QTabWidget::pane { border: none; border-top: 1px solid $line; }
 QFrame#side { background: $panel; border-left: 1px solid $line; }
@@ -104,8 +104,8 @@ def color(name: str) -> QColor:
     return QColor(getattr(_current, name))
 
 
-def ink_darkening() -> int:
-    """For `QColor.darker`: colours that are made for the dark stage are too pale for lines and text on white."""
+def line_darkening() -> int:
+    """For `QColor.darker`: colours that are made for the dark canvas are too pale for lines and text on white."""
     return 135 if _current is LIGHT else 100
 
 
@@ -116,9 +116,9 @@ def apply_theme(window: QWidget, choice: str) -> None:
     _current = LIGHT if choice == "light" or (choice == "system" and system_light) else DARK
     role = QPalette.ColorRole
     palette = QPalette(color("raised"), color("window"))
-    inks = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
+    text_roles = (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)
     for name, roles in {
-        "text": inks,
+        "text": text_roles,
         "panel": (role.Base, role.ToolTipBase),
         "window": (role.AlternateBase,),
         "muted": (role.PlaceholderText,),
@@ -129,7 +129,7 @@ def apply_theme(window: QWidget, choice: str) -> None:
             palette.setColor(each, color(name))
     dimmed = color("muted")
     dimmed.setAlphaF(0.6)
-    for each in inks:
+    for each in text_roles:
         palette.setColor(QPalette.ColorGroup.Disabled, each, dimmed)
     QGuiApplication.setPalette(palette)
     window.setStyleSheet(_SHEET.substitute(vars(_current)))

@@ -76,7 +76,7 @@ class MainWindow(QMainWindow):
         self._review = ReviewCommands(self, workspace, self.commands, self._bindings, self.dialog_actions)
         self.study = StudyPage(workspace, self.commands, self._review.open_recording)
         self._pages.addWidget(self.study)
-        self._wire()
+        self._connect()
         self.setWindowIcon(app_icon())
         self.setAcceptDrops(True)
         self.resize((self.screen().availableSize() - WINDOW_FRAME).boundedTo(QSize(1280, 820)))
@@ -154,13 +154,9 @@ class MainWindow(QMainWindow):
             event.accept()
             QTimer.singleShot(0, self, partial(self.dialog_actions.drop, path))  # a question now would freeze the drag
 
-    def _wire(self) -> None:
-        commands, connect, workspace, timeline = (
-            self.commands,
-            self._bindings.connect,
-            self.workspace,
-            self.player.timeline,
-        )
+    def _connect(self) -> None:
+        commands, connect = self.commands, self._bindings.connect
+        workspace, timeline = self.workspace, self.player.timeline
         connect(commands.quit, self.close)
         connect(commands.teach, self._teach, lambda: workspace.model)
         connect(commands.installation, self._set_up_installation, lambda: workspace.model)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from actspot.core.skeleton import HIPS, SHOULDERS
-from actspot.drawing.colors import INK, faded
+from actspot.drawing.colors import NEAR_BLACK, faded
 from actspot.drawing.tags import draw_tag, sized
 from actspot.kinematics.angles import CHAINS, SIDES, TRUNK
 
@@ -37,4 +37,4 @@ def draw_angle(painter: QPainter, joints: Sequence[QPointF], angle: str, degrees
     # Beyond the wedge, and one above the other, since from the side both limbs are in one place.
     outward = copysign(radius + 2.4 * pixels, cos(radians(zero.angle() + sweep / 2)))
     beside = vertex + QPointF(outward, 1.2 * pixels * (1 if side == "right" else -1))
-    draw_tag(painter, f"{side[:1].upper()} {degrees:.0f}°".strip(), beside, within, color, INK)
+    draw_tag(painter, f"{side[:1].upper()} {degrees:.0f}°".strip(), beside, within, color, NEAR_BLACK)

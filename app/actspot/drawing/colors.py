@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor
 
 from actspot.render.annotate import PERSON_COLORS
 
-STAGE = QColor("#0b0d12")  # behind images, in any theme
-INK, PAPER = QColor("#10121a"), QColor("#eef0f5")
-DRIVING = QColor("#ffe14d")  # the joints that drive an action
+CANVAS = QColor("#0b0d12")  # behind images, in any theme
+NEAR_BLACK, NEAR_WHITE = QColor("#10121a"), QColor("#eef0f5")
+HIGHLIGHT = QColor("#ffe14d")  # the joints that move most in an action
 RECORDING = QColor("#e5484d")
 CAUTION = QColor("#ffc857")
 

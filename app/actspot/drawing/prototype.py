@@ -38,7 +38,7 @@ def draw_prototype(
     painter.setPen(QPen(faded(glow, 0.45), line, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin))
     for joint in action.joints:
         painter.drawPolyline(on_canvas(path[:, joint]))
-    draw_skeleton(painter, on_canvas(path[-1]), color, line, driving=action.joints, glow=glow)
+    draw_skeleton(painter, on_canvas(path[-1]), color, line, highlighted=action.joints, glow=glow)
 
 
 def _project(joints: Floats, feet: QPointF, scale: float, mirror: bool) -> list[QPointF]:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from actspot.core.skeleton import BONES, HEAD, JOINT_COUNT, SHOULDERS
-from actspot.drawing.colors import DRIVING, faded
+from actspot.drawing.colors import HIGHLIGHT, faded
 
 _HEAD_RADIUS = 3.2  # in line widths
 
@@ -18,10 +18,10 @@ def draw_skeleton(
     line: float,
     *,
     visible: Sequence[bool] = (True,) * JOINT_COUNT,
-    driving: Collection[int] = (),
-    glow: QColor = DRIVING,
+    highlighted: Collection[int] = (),
+    glow: QColor = HIGHLIGHT,
 ) -> None:
-    """The `driving` joints glow."""
+    """The `highlighted` joints glow."""
     bones = [QLineF(joints[one], joints[other]) for one, other in BONES if visible[one] and visible[other]]
     radius = _HEAD_RADIUS * line
     if visible[HEAD] and all(visible[shoulder] for shoulder in SHOULDERS):
@@ -39,10 +39,10 @@ def draw_skeleton(
     for joint, point in enumerate(joints):
         if not visible[joint]:
             continue
-        if joint in driving:
+        if joint in highlighted:
             painter.setBrush(faded(glow, 0.3))
             painter.drawEllipse(point, 3.4 * line, 3.4 * line)
         if joint != HEAD:
-            size = line * (1.7 if joint in driving else 1.05)
-            painter.setBrush(glow if joint in driving else color)
+            size = line * (1.7 if joint in highlighted else 1.05)
+            painter.setBrush(glow if joint in highlighted else color)
             painter.drawEllipse(point, size, size)

@@ -3,9 +3,9 @@
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 
-from actspot.drawing.colors import INK, PAPER, faded
+from actspot.drawing.colors import NEAR_BLACK, NEAR_WHITE, faded
 
-SHADE = faded(INK, 0.82)
+SHADE = faded(NEAR_BLACK, 0.82)
 _PADDING, _ICON = 0.42, 0.7  # of a tag's height
 
 
@@ -41,7 +41,7 @@ def draw_tag(
     at: QPointF,
     within: QRectF,
     fill: QColor = SHADE,
-    ink: QColor = PAPER,
+    foreground: QColor = NEAR_WHITE,
     *,
     icon: bool = False,
 ) -> QRectF:
@@ -51,7 +51,7 @@ def draw_tag(
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(fill)
     painter.drawRoundedRect(tag, height * 0.3, height * 0.3)
-    draw_text(painter, tag.adjusted(height * (_PADDING + _ICON * icon), 0, -height * _PADDING, 0), text, ink)
+    draw_text(painter, tag.adjusted(height * (_PADDING + _ICON * icon), 0, -height * _PADDING, 0), text, foreground)
     return QRectF(tag.left() + height * _PADDING, tag.top() + height / 4, height / 2, height / 2)
 
 

@@ -44,7 +44,7 @@ class SimulatedTrials:
     def run(self, data: Path) -> Iterator[tuple[str, EventMetrics]]:
         """`data` is the folder of PRECOG or UTKinect, or the one that holds all four data sets."""
         own = datasets.kinect_set(data)
-        if tuple(action.name for action in self._model.actions) != (own.catalogue if own else BUILT_IN).names:
+        if tuple(self._model.action_names) != (own.catalogue if own else BUILT_IN).names:
             raise ActspotError(f"The model {self._model.name} does not hold the actions of {data}. Train one there.")
         return self._continuous(own.streams) if own else self._built_in(data)
 

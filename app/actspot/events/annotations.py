@@ -22,9 +22,9 @@ class UnknownFormat(ValueError):
 
 
 @contextmanager
-def located(place: str) -> Iterator[None]:
-    """Puts `place`, such as "line 3", before the message of a ValueError."""
+def errors_located_at(location: str) -> Iterator[None]:
+    """Puts `location`, such as "line 3", before the message of a ValueError."""
     try:
         yield
     except ValueError as error:
-        raise type(error)(f"{place}: {error}") from error
+        raise type(error)(f"{location}: {error}") from error

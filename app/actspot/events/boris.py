@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import replace
 
 from actspot.core.records import Event
-from actspot.events.annotations import Annotations, located
+from actspot.events.annotations import Annotations, errors_located_at
 from actspot.events.cell_numbers import NumberReader
 from actspot.events.columns import Table
 from actspot.events.fields import event_from
@@ -31,7 +31,7 @@ def read(table: Table) -> Annotations:
     found: list[tuple[str, Event]] = []
     started: dict[tuple[str, ...], tuple[int, dict[str, str]]] = {}
     for line, cells in records:
-        with located(f"line {line}"):
+        with errors_located_at(f"line {line}"):
             cells = title | cells
             first, observation = cells, cells.get("observation id", "")
             if times == ("time",):

@@ -17,7 +17,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from actspot.core.records import Event, EventStatus
 from actspot.core.text import one_line
-from actspot.events.annotations import Annotations, located
+from actspot.events.annotations import Annotations, errors_located_at
 from actspot.events.fields import event_fields, event_from
 from actspot.events.media import is_file, matching_sources
 
@@ -118,7 +118,7 @@ def decode(content: bytes, recording: str, path: Path) -> Annotations:
                 if key not in parents:
                     result.notes.append(f"annotations without a text on tier {name!r} are left out")
                 continue
-            with located(f"annotation {key} on tier {name!r}"):
+            with errors_located_at(f"annotation {key} on tier {name!r}"):
                 if key not in spans:
                     raise ValueError("it has no times. Align it in ELAN.")
                 start, end = (round(origin + time, 3) / 1000 for time in spans[key])

@@ -36,8 +36,8 @@ def event_fields(event: Event) -> dict[str, Any]:
 
 
 def message_fields(message: Message) -> dict[str, Any]:
-    news = {"kind": message.kind, "time": rounded(message.time), "person": int(message.person)}
-    return news | event_fields(message.event) if message.event else news
+    fields = {"kind": message.kind, "time": rounded(message.time), "person": int(message.person)}
+    return fields | event_fields(message.event) if message.event else fields
 
 
 def event_from(fields: Mapping[str, Any]) -> Event:

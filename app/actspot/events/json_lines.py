@@ -10,7 +10,7 @@ from typing import Any
 from actspot.core.records import Event
 from actspot.core.text import decode_text
 from actspot.events import label_studio
-from actspot.events.annotations import Annotations, UnknownFormat, located
+from actspot.events.annotations import Annotations, UnknownFormat, errors_located_at
 from actspot.events.cell_numbers import NumberReader
 from actspot.events.columns import field_names, is_create_ml
 from actspot.events.fields import event_fields, event_from
@@ -30,8 +30,8 @@ def event_line(event: Event) -> bytes:
 def decode(content: bytes, recording: str, folder: Path) -> Annotations:
     """Also a JSON list of events, as scripts and Create ML have them, and Label Studio's export."""
     result = Annotations()
-    for place, item in _items(decode_text(content)):
-        with located(place):
+    for location, item in _items(decode_text(content)):
+        with errors_located_at(location):
             if not isinstance(item, dict):
                 raise ValueError("expected a {...} object.")
             if label_studio.is_task(item):

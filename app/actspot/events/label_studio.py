@@ -29,9 +29,8 @@ def read_task(task: dict[str, Any], recording: str, folder: Path, result: Annota
             names = region.get("timelinelabels") or region.get("labels") or ()
             if "ranges" in region:
                 fps = _frame_rate(source, recording, folder, result)
-                spans = [
-                    ((each["start"] - 1) / fps, each["end"] / fps) for each in region["ranges"]
-                ]  # from 1, inclusive
+                # Frames count from 1, and a range includes its last.
+                spans = [((each["start"] - 1) / fps, each["end"] / fps) for each in region["ranges"]]
             elif "start" in region and "text" not in region:
                 spans = [(region["start"], region["end"])]
             else:

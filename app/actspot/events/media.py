@@ -49,7 +49,7 @@ def matching_sources(sources: Iterable[str], recording: str, folder: Path) -> se
     """Those that name `recording` best: the very file, or else its name and most of its folders, or else its stem."""
     wanted, exists = _parts(str(Path(recording).absolute())), is_file(recording)
 
-    def likeness(source: str) -> float:
+    def match_score(source: str) -> float:
         paths = filter(is_file, (folder / source, Path(source)))
         if source == recording or (exists and any(path.samefile(recording) for path in islice(paths, 1))):
             return len(wanted) + 1
@@ -58,7 +58,7 @@ def matching_sources(sources: Iterable[str], recording: str, folder: Path) -> se
         same_stem = PureWindowsPath(wanted[0]).stem in (parts[0], PureWindowsPath(parts[0]).stem)
         return sum(takewhile(bool, map(str.__eq__, parts, wanted))) or 0.5 * same_stem
 
-    scores = {source: likeness(source) for source in sources}
+    scores = {source: match_score(source) for source in sources}
     best = max(scores.values(), default=0)
     return {source for source, score in scores.items() if score == best > 0}
 

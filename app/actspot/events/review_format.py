@@ -6,7 +6,7 @@ from typing import Any
 
 from actspot.core.records import Event
 from actspot.core.text import decode_text
-from actspot.events.annotations import Annotations, located
+from actspot.events.annotations import Annotations, errors_located_at
 from actspot.events.fields import event_from
 
 FORMAT = 1
@@ -31,7 +31,7 @@ def parse(content: bytes) -> dict[str, Any]:
 
 
 def events_in(document: dict[str, Any], key: str, source: str) -> list[Event]:
-    with located(key):
+    with errors_located_at(key):
         items = document.get(key, [])
         if not (isinstance(items, list) and all(isinstance(item, dict) for item in items)):
             raise ValueError("expected a list of {...} objects.")

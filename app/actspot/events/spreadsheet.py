@@ -11,7 +11,7 @@ from typing import Any
 from actspot.core.records import Box, Event
 from actspot.core.text import decode_text
 from actspot.events import boris, tab_text
-from actspot.events.annotations import Annotations, located
+from actspot.events.annotations import Annotations, errors_located_at
 from actspot.events.cell_numbers import NumberReader
 from actspot.events.columns import Record, Table, field_names, is_create_ml
 from actspot.events.fields import OPTIONAL_FIELDS, event_fields, event_from
@@ -105,7 +105,7 @@ def _read(table: Table) -> Annotations:
     numbers = table.numbers(records, (*times, *_EVIDENCE_COLUMNS))
     result = Annotations(player_clock=is_create_ml(table.header))
     for line, cells in records:
-        with located(f"line {line}"):
+        with errors_located_at(f"line {line}"):
             fields: dict[str, Any] = {name: _from_text(cells.get(name, "")) for name in _TEXT_COLUMNS}
             if line == records[-1][0] and _is_total(cells, times, records[:-1], numbers):
                 result.notes.append(f"line {line} is taken for a row of totals, and left out")

@@ -2,7 +2,7 @@
 
 import re
 
-from actspot.events.annotations import Annotations, UnknownFormat, located
+from actspot.events.annotations import Annotations, UnknownFormat, errors_located_at
 from actspot.events.cell_numbers import NumberReader
 from actspot.events.columns import Table
 from actspot.events.elan import tier_fields
@@ -37,7 +37,7 @@ def read_elan(table: Table) -> Annotations:
     tiers = [name for name in names if name and not _TIME_COLUMN.fullmatch(name) and not _is_file_column(name)]
     result = Annotations(player_clock=True)
     for line, cells in records:
-        with located(f"line {line}"):
+        with errors_located_at(f"line {line}"):
             start, end = (_seconds(cells.get(name, ""), unit, numbers) for name in times)
             source = next((cell for name, cell in cells.items() if _is_file_column(name)), "")
             fields = {"source": source, "start": start, "end": end}
@@ -61,7 +61,7 @@ def read_without_header(text: str) -> Annotations:
     if not rows:
         raise UnknownFormat(_NO_HEADER)
     for line, cells in rows:
-        with located(f"line {line}"):
+        with errors_located_at(f"line {line}"):
             fields = _audacity_row(cells, numbers) or _elan_row(cells, numbers)
             if not fields and line != rows[0][0]:
                 raise ValueError("its start and end times are missing. Correct or remove it.")

@@ -32,7 +32,7 @@ _SIDE_VIEW = 0.55  # the body's width as seen, as a share of its width from the 
 # get more room, because knees splay in a squat.
 _SHORTEST_ARM, _SHORTEST_LEG = 0.75, 0.6
 _VIEW_SAMPLES = 7
-_SLIP = 12.0  # degrees from the median of three. The true peak of a quick movement stands out by less
+_OUTLIER = 12.0  # degrees from the median of three. The true peak of a quick movement stands out by less
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +95,7 @@ def joint_angles(time: NDArray[np.float64], joints: Floats, visible: NDArray[np.
         lean = np.where(side_on, lean, np.nan)
     knee = np.maximum(_between(thigh, shin), _rigid_knee(thigh, shin)) if in_space else _between(thigh, shin)
     pairs = knee, _between(trunk, thigh), _between(trunk, arm), _between(arm, forearm), lean
-    degrees = _smoothed(time, np.concatenate(pairs, 1))
+    degrees = _without_outliers(time, np.concatenate(pairs, 1))
     return JointAngles(person, time, dict(zip(ANGLES, degrees.T, strict=True)), "space" if in_space else "picture")
 
 
@@ -128,13 +128,13 @@ def _between(one: Floats, other: Floats) -> Floats:
     return np.asarray(np.degrees(np.arccos(np.clip(cosine, -1, 1))), np.float32)
 
 
-def _smoothed(time: NDArray[np.float64], degrees: Floats) -> Floats:
-    """Without an estimator's one-frame slips, each of which would count as range of motion."""
+def _without_outliers(time: NDArray[np.float64], degrees: Floats) -> Floats:
+    """Without an estimator's one-frame errors, each of which would count as range of motion."""
     if len(time) < 3:
         return degrees
     median, steps = _running_median(degrees, 3), np.diff(time, prepend=time[0], append=time[-1])
     beside_gap = np.maximum(steps[:-1], steps[1:]) > MAX_GAP
-    return np.where((np.abs(degrees - median) > _SLIP) & ~beside_gap[:, None], median, degrees)
+    return np.where((np.abs(degrees - median) > _OUTLIER) & ~beside_gap[:, None], median, degrees)
 
 
 def _running_median(values: Floats, samples: int) -> Floats:

@@ -67,7 +67,7 @@ def measure_repetitions(
     for event in events:
         if event.end > event.start:
             groups[event.person, event.action].append(event)
-    by_person = {person: _Series(angles(person), speed) for person in {person for person, _ in groups}}
+    by_person = {person: _AngleSeries(angles(person), speed) for person in {person for person, _ in groups}}
     found: list[Repetition] = []
     for (person, action), group in groups.items():
         series = by_person[person]
@@ -77,7 +77,7 @@ def measure_repetitions(
     return sorted(found, key=lambda each: (each.start, each.event.person))
 
 
-class _Series:
+class _AngleSeries:
     def __init__(self, angles: JointAngles, speed: float) -> None:
         self._time, self._geometry, self._speed = angles.time, angles.geometry, speed
         self._degrees = np.stack([angles.degrees[name] for name in ANGLES], 1)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from actspot.core.actions import Action
 from actspot.core.errors import ActspotError
@@ -12,8 +12,19 @@ from actspot.model.takes import MAX_TAKES, MAX_TOTAL_COUNTEREXAMPLE_SECONDS, Tak
 CLASSIFIER_METHODS = ("edmm-cnn", "dmm-cnn", "joint-dynamics", "joint-dynamics-centred", "clip-classifier")
 
 
+class _HasActions:
+    if TYPE_CHECKING:
+
+        @property
+        def actions(self) -> tuple[Action, ...]: ...
+
+    @property
+    def action_names(self) -> list[str]:
+        return [action.name for action in self.actions]
+
+
 @dataclass(frozen=True, eq=False)
-class TrainedModel:
+class TrainedModel(_HasActions):
     """The joint network, the fusion head and, unless it works on poses alone, the EDMM network, as ONNX graphs."""
 
     # A graph works only on the features that it was trained on. To change one, add a version and keep the others.
@@ -36,7 +47,7 @@ class TrainedModel:
 
 
 @dataclass(frozen=True, eq=False)
-class ClassifierModel:
+class ClassifierModel(_HasActions):
     """A classifier of clips, a paper's or ours. It names a whole movement, and has no answer for "no action"."""
 
     FEATURE_VERSIONS: ClassVar[tuple[int, ...]] = (1, 2)  # they differ in `motion_image` alone
@@ -69,7 +80,7 @@ class ClassifierModel:
 
 
 @dataclass(frozen=True, eq=False)
-class TaughtModel:
+class TaughtModel(_HasActions):
     """A user's takes, perhaps beside a trained model's actions. A taught action replaces one of the same name."""
 
     name: str
@@ -118,7 +129,7 @@ def trained_part(model: Model) -> TrainedModel | None:
 
 
 def _common_facts(model: Model) -> dict[str, object]:
-    return {"name": model.name, "streams": list(model.streams), "actions": [action.name for action in model.actions]}
+    return {"name": model.name, "streams": list(model.streams), "actions": model.action_names}
 
 
 def _network_facts(model: TrainedModel | ClassifierModel) -> dict[str, object]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from actspot.core.actions import TICK_RATE, Action
 from actspot.core.arrays import Floats
 
-MAX_TAKE_SECONDS = 15  # seconds
+MAX_TAKE_SECONDS = 15
 MAX_COUNTEREXAMPLE_SECONDS = 120
 MAX_TAKES = 400  # in one model
 MAX_TOTAL_COUNTEREXAMPLE_SECONDS = 600  # seconds in one model: they are searched at every loading

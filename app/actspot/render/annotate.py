@@ -11,13 +11,13 @@ from actspot.core.skeleton import BONES, HEAD
 from actspot.core.text import one_line
 
 PERSON_COLORS = ((86, 220, 190), (255, 200, 87), (120, 180, 255), (255, 140, 170), (190, 230, 100), (205, 160, 255))
-_INK, _PAPER = (16, 18, 26), (225, 228, 235)
+_NEAR_BLACK, _NEAR_WHITE = (16, 18, 26), (225, 228, 235)
 _FONT_PIXELS = 27  # of OpenCV's font, at a scale of 1
 
 
 def draw_person(image: Color, person: Person, pose: Pose | None, with_name: bool = True) -> None:
     height, width = image.shape[:2]
-    color = PERSON_COLORS[(person.id - 1) % len(PERSON_COLORS)] if person.attended else _PAPER
+    color = PERSON_COLORS[(person.id - 1) % len(PERSON_COLORS)] if person.attended else _NEAR_WHITE
     line = max(2, height // 240)
 
     def pixel(x: float, y: float) -> tuple[int, int]:
@@ -38,7 +38,7 @@ def draw_person(image: Color, person: Person, pose: Pose | None, with_name: bool
 
 
 def draw_caption(image: Color, text: str) -> None:
-    _draw_label(image, text, (0, image.shape[0]), _PAPER)
+    _draw_label(image, text, (0, image.shape[0]), _NEAR_WHITE)
 
 
 def _draw_label(image: Color, text: str, corner: tuple[int, int], color: tuple[int, int, int]) -> None:
@@ -47,7 +47,9 @@ def _draw_label(image: Color, text: str, corner: tuple[int, int], color: tuple[i
     mask = _text_mask(one_line(text), min(height, width) / 800)
     mask = np.pad(mask, len(mask) // 4)[:height, :width, None]
     left, bottom = max(0, min(corner[0], width - mask.shape[1])), min(height, max(corner[1], len(mask)))
-    image[bottom - len(mask) : bottom, left : left + mask.shape[1]] = color + np.subtract(_INK, color) * mask // 255
+    image[bottom - len(mask) : bottom, left : left + mask.shape[1]] = (
+        color + np.subtract(_NEAR_BLACK, color) * mask // 255
+    )
 
 
 def _text_mask(text: str, scale: float) -> NDArray[np.uint8]:

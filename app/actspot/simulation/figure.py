@@ -24,16 +24,16 @@ class BodyShape:
 class Figure:
     """Every sphere's centre is a fixed mixture of the joints, so posing the figure is one matrix product."""
 
-    def __init__(self, build: BodyShape, fineness: int = 10) -> None:
+    def __init__(self, shape: BodyShape, fineness: int = 10) -> None:
         point = np.eye(JOINT_COUNT + 2, dtype=np.float32)
         front, up = point[_FRONT], point[_UP]
         neck, pelvis = (point[1] + point[2]) / 2, (point[7] + point[8]) / 2
         skull, waist = point[0] - 0.05 * front, 0.3 * neck + 0.7 * pelvis
-        limbs, trunk, head = build.limbs, build.trunk, build.head
+        limbs, trunk, head = shape.limbs, shape.trunk, shape.head
         parts = [
             (skull + 0.04 * up, skull - 0.03 * up + 0.015 * front, 0.095 * head, 0.08 * head),
             (skull, neck, 0.05, 0.06),
-            (neck - 0.06 * up, waist + build.belly * front, 0.105 * trunk, 0.115 * trunk),
+            (neck - 0.06 * up, waist + shape.belly * front, 0.105 * trunk, 0.115 * trunk),
         ]
         for side in (0, 1):
             shoulder, elbow, wrist, hip, knee, ankle = point[1 + side : JOINT_COUNT : 2]
@@ -48,8 +48,8 @@ class Figure:
                 (knee, ankle, 0.06 * limbs, 0.042 * limbs),
                 (ankle - 0.03 * up, ankle - 0.045 * up + 0.15 * front, 0.045, 0.035),
             ]
-        if build.skirt:
-            parts.append((pelvis, pelvis + build.skirt * ((point[9] + point[10]) / 2 - pelvis), 0.14 * trunk, 0.18))
+        if shape.skirt:
+            parts.append((pelvis, pelvis + shape.skirt * ((point[9] + point[10]) / 2 - pelvis), 0.14 * trunk, 0.18))
         self._mixtures = np.concatenate([np.linspace(start, end, fineness) for start, end, _, _ in parts])
         self._radii = np.concatenate([np.linspace(start, end, fineness) for _, _, start, end in parts])
 

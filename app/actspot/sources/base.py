@@ -38,6 +38,11 @@ class SourceInfo:
     has_keypoints: bool = False  # its frames carry poses, and their colour image is blank
     speed: float = 1.0  # seconds of life in each second of the frames' times
 
+    @property
+    def fps(self) -> float:
+        """Of its faster stream."""
+        return max(stream.fps for stream in (self.depth, self.color) if stream)
+
 
 class Source(ABC):
     """Frames in order of time. One thread reads a source at a time; notices go to the `actspot` logger.

@@ -11,7 +11,7 @@ from actspot.simulation.demo_room import INTRINSICS, DemoRoom, routine
 from actspot.simulation.geometry import sample
 from actspot.sources.base import Source, SourceInfo, StreamInfo
 
-PROGRAMME = (
+DEMO_ACTIONS = (
     "wave",
     "swipe_left",
     "swipe_right",
@@ -36,8 +36,8 @@ class DemoSource(Source):
 
     def __init__(self) -> None:
         actions = {action.name: action for action in load_model().actions}
-        self._joints = routine([actions[name] for name in PROGRAMME])
-        self._stage = DemoRoom()
+        self._joints = routine([actions[name] for name in DEMO_ACTIONS])
+        self._room = DemoRoom()
         self._count = len(self._joints) * _FPS // TICK_RATE
         depth = StreamInfo(INTRINSICS.width, INTRINSICS.height, _FPS, self._count)
         self.info = SourceInfo("demo", "demo", live=False, duration=self._count / _FPS, depth=depth, color=None)
@@ -50,4 +50,4 @@ class DemoSource(Source):
         """It holds nothing but memory."""
 
     def _image(self, index: int) -> Depth:
-        return self._stage.image([sample(self._joints, index * TICK_RATE / _FPS)], index)
+        return self._room.image([sample(self._joints, index * TICK_RATE / _FPS)], index)

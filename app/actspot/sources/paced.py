@@ -20,31 +20,33 @@ class PacedSource(Source):
         self._loop = loop
         depth, color = (stream and replace(stream, frames=None) for stream in (source.info.depth, source.info.color))
         self.info = replace(source.info, live=True, duration=None, depth=depth, color=color)
-        self._period = 1 / max(stream.fps for stream in (depth, color) if stream)
+        self._period = 1 / source.info.fps
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         return self.frames_until(threading.Event())
 
     def frames_until(self, stop: threading.Event) -> Generator[Frame, None, None]:
-        began, lap, given, latest = None, 0.0, 0.0, 0.0
+        began, offset, yielded_at, latest = None, 0.0, 0.0, 0.0
         while True:
             elapsed = None
             for frame in self._source.frames():
-                lap = min(lap, latest + LONGEST_WAIT - frame.time)  # or it would pass for a camera that has stalled
-                latest = elapsed = lap + frame.time
+                offset = min(
+                    offset, latest + LONGEST_WAIT - frame.time
+                )  # or it would pass for a camera that has stalled
+                latest = elapsed = offset + frame.time
                 began = time.monotonic() - elapsed if began is None else began
                 due = began + elapsed
                 if stop.wait(max(due - time.monotonic(), 0)):
                     return
                 # Where the file cannot even be read in real time, some frames must still get through.
-                if time.monotonic() - max(due, given) > 2 * BACKLOG:
+                if time.monotonic() - max(due, yielded_at) > 2 * BACKLOG:
                     began, due = time.monotonic() - elapsed, time.monotonic()
                 if time.monotonic() - due <= BACKLOG:
                     yield replace(frame, time=elapsed, captured_at=due)
-                    given = time.monotonic()
+                    yielded_at = time.monotonic()
             if not self._loop or elapsed is None:
                 return
-            lap = elapsed + self._period
+            offset = elapsed + self._period
 
     def close(self) -> None:
         self._source.close()

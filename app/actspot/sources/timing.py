@@ -65,14 +65,14 @@ class TimestampRepairer:
 
 def with_repaired_times(partial_frames: Iterable[Frame], period: float, notices: SourceNotices) -> Iterator[Frame]:
     """The partial frames in the same order, with each stream's times repaired."""
-    clocks = TimestampRepairer(period), TimestampRepairer(period)
+    repairers = TimestampRepairer(period), TimestampRepairer(period)
     window: deque[Frame] = deque()
 
     def oldest() -> Frame:
         partial_frame = window.popleft()
         stream = _stream_of(partial_frame)
         following = next((other.time for other in window if _stream_of(other) == stream), None)
-        time = clocks[stream].repair(partial_frame.time, following)
+        time = repairers[stream].repair(partial_frame.time, following)
         if time == partial_frame.time:
             return partial_frame
         if abs(time - partial_frame.time) > 2 * period:  # a stamp that is merely repeated is common, and harmless

@@ -43,7 +43,7 @@ class AnalysisCollector:
     """Gathers a pipeline's results for one recording. The corrections of `earlier` are kept."""
 
     def __init__(self, info: SourceInfo, model: Model, options: PipelineOptions, earlier: RecordingReview) -> None:
-        actions = [action.name for action in model.actions]
+        actions = model.action_names
         self._review = replace(
             earlier,
             size=recording_size(Path(info.name)),
@@ -80,7 +80,7 @@ def analyse(
     return collector.finish()
 
 
-def read_as(review: RecordingReview | None, options: SourceOptions | None) -> RecordingReview:
+def with_source_options(review: RecordingReview | None, options: SourceOptions | None) -> RecordingReview:
     """The review for reading its recording with these options. None stands for those that it was made with."""
     review = review or RecordingReview()
     if options is None or options == review.source_options:
@@ -89,7 +89,7 @@ def read_as(review: RecordingReview | None, options: SourceOptions | None) -> Re
 
 
 def disabled_actions(model: Model, options: PipelineOptions) -> frozenset[str]:
-    return frozenset() if options.actions is None else frozenset(a.name for a in model.actions) - options.actions
+    return frozenset() if options.actions is None else frozenset(model.action_names) - options.actions
 
 
 def with_all_actions(options: PipelineOptions) -> PipelineOptions:

@@ -9,7 +9,7 @@ from actspot.study.corrections import Corrections
 from actspot.study.identities import Identities, Reassignment, Span
 from actspot.study.review import RecordingReview
 
-LINGER = 0.4  # seconds for which a label outlasts its event, so that a quick one can be read
+LABEL_HOLD = 0.4  # seconds for which a label outlasts its event, so that a quick one can be read
 
 
 class EventStore:
@@ -248,11 +248,15 @@ class EventStore:
         return self._events
 
 
-def labelled(
-    people: Iterable[Person], events: Sequence[Event], time: float, ongoing: Iterable[int] = (), linger: float = LINGER
+def with_event_labels(
+    people: Iterable[Person],
+    events: Sequence[Event],
+    time: float,
+    ongoing: Iterable[int] = (),
+    hold: float = LABEL_HOLD,
 ) -> tuple[Person, ...]:
     """Each person with the actions that these events, in order of time, say they are doing. The latest leads."""
-    current = [e for e in events if e.start <= time and (time <= e.end + linger or e.id in ongoing)]
+    current = [e for e in events if e.start <= time and (time <= e.end + hold or e.id in ongoing)]
 
     def with_actions(person: Person) -> Person:
         if not (own := [event for event in current if event.person == person.id]):

@@ -16,7 +16,7 @@ from actspot.events.tables import table_format_of
 from actspot.kinematics.repetitions import Repetition
 from actspot.model.file import load_model
 from actspot.study import tables
-from actspot.study.analysis import AnalysedRecording, analyse, check_joint, read_as
+from actspot.study.analysis import AnalysedRecording, analyse, check_joint, with_source_options
 from actspot.study.behaviours import STUDY_FILE
 from actspot.study.review import ReviewFile, ReviewSummary
 
@@ -61,7 +61,7 @@ class Study:
         """
         self.check_writable()
         model, failed = load_model(self._options.model), []
-        self._options.check_actions([action.name for action in model.actions])
+        self._options.check_actions(model.action_names)
         for name in self.recordings:
             file = self.file(name)
             try:
@@ -69,7 +69,9 @@ class Study:
                 is_whole = review and review.analysis and file.read_tracks()
                 if not is_whole or (again and review and not review.corrections.reviewed):
                     started(name)
-                    earlier = read_as(review, None if review and review.corrections.reviewed else self._source_options)
+                    earlier = with_source_options(
+                        review, None if review and review.corrections.reviewed else self._source_options
+                    )
                     analyse(str(file.recording), lambda: model, self._options, earlier).save(file)
                 self.recordings[name] = file.summary()
             except ActspotError as error:
@@ -133,5 +135,8 @@ def analysis_of(source: str, source_options: SourceOptions | None, options: Pipe
     if file and source_options is None and options == PipelineOptions() and (saved := saved_analysis(file)):
         return saved
     return analyse(
-        source, partial(load_model, options.model), options, read_as(file.read() if file else None, source_options)
+        source,
+        partial(load_model, options.model),
+        options,
+        with_source_options(file.read() if file else None, source_options),
     )

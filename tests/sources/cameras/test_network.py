@@ -92,7 +92,7 @@ def test_a_decoder_that_falls_behind_skips_to_the_newest_key_frame(tmp_path):
         camera.connect()
         try:
             first = eventually(camera.read)
-            eventually(lambda: len(camera._receiver._packets) >= 2 * FPS)
+            eventually(lambda: len(camera._reader._packets) >= 2 * FPS)
             assert eventually(camera.read).time - first.time > 1.5
         finally:
             camera.disconnect()

@@ -16,7 +16,7 @@ from actspot.desktop.installation.preview import KioskPreview
 from actspot.desktop.installation.zone_editor import ZoneEditor
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.dialogs import file_to_open, file_to_save
-from actspot.desktop.widgets.parts import column, holder, label, row, scrolling
+from actspot.desktop.widgets.parts import column, container_for, label, row, scrolling
 from actspot.desktop.widgets.video_view import VideoView
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.toml_file import error_prefix, read_toml
@@ -83,7 +83,7 @@ class InstallationPanel(QDockWidget):
             margins=(12, 8, 12, 12),
         )
         layout.setStretchFactor(self.sent, 1)
-        self.setWidget(scrolling(holder(layout)))
+        self.setWidget(scrolling(container_for(layout)))
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.setMinimumWidth(310)
         self._timer = QTimer(self, interval=100)
@@ -185,7 +185,7 @@ class InstallationPanel(QDockWidget):
             with error_prefix(str(path)):
                 text = read_toml(path)
             config = kiosk_file.checked_config(text, path)
-            known = [action.name for action in load_model(config.recognition.model).actions]
+            known = load_model(config.recognition.model).action_names
         except ActspotError as error:
             self._workspace.notices.error(str(error))
         else:

@@ -10,7 +10,7 @@ from actspot.desktop.presenters.session import Session
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.show import KioskShow
+from actspot.kiosk.engine.presenter import KioskPresenter
 from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.screen.window import FRAME_MILLISECONDS, KioskWindow
 from actspot.triggers.sequencer import MessageSequencer
@@ -25,9 +25,9 @@ class KioskPreview(KioskWindow):
         self.setWindowTitle("Kiosk preview")
         self._workspace, self._newest = workspace, KioskView("waiting")
         self._session: Session | None = None
-        self._running: tuple[KioskShow, MessageSequencer] | None = None
+        self._running: tuple[KioskPresenter, MessageSequencer] | None = None
         self._timer = QTimer(self, interval=FRAME_MILLISECONDS)
-        self._timer.timeout.connect(self._tick)
+        self._timer.timeout.connect(self._on_timer)
         self._timer.start()
         workspace.triggers.tap = self._on_result
 
@@ -36,12 +36,12 @@ class KioskPreview(KioskWindow):
         self._workspace.triggers.tap = None
         super().release()
 
-    def _tick(self) -> None:
+    def _on_timer(self) -> None:
         if (session := self._workspace.session) is not self._session:
             self._session, self._running, self._newest = session, None, KioskView("waiting")
             if session and (session.info.color or session.info.depth):
                 # A game's clock must not go back when playback does.
-                self._running = KioskShow(self.config, session.info, DailyCounts(None)), MessageSequencer(True)
+                self._running = KioskPresenter(self.config, session.info, DailyCounts(None)), MessageSequencer(True)
                 self._newest = KioskView("attract")
         self.present(self._newest)
 
@@ -49,6 +49,6 @@ class KioskPreview(KioskWindow):
         """On the source's thread."""
         session, running = self._session, self._running
         if session and running and run is session:
-            show, sequencer = running
-            view = show.update(sequencer.push(result))
+            presenter, sequencer = running
+            view = presenter.update(sequencer.push(result))
             self._newest = replace(view, stand_in="demo") if session.info.kind == "demo" else view

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from actspot.core.records import Box
 from actspot.desktop.widgets.video_view import VideoView
 from actspot.drawing.canvas import Viewport, painting
-from actspot.drawing.colors import CAUTION, INK, faded
+from actspot.drawing.colors import CAUTION, NEAR_BLACK, faded
 from actspot.drawing.tags import draw_tag, sized
 
 HINT = "Drag over where people should stand. Esc cancels."
@@ -74,7 +74,7 @@ class ZoneEditor(QWidget):
             outside = QPainterPath()
             outside.addRect(QRectF(self.rect()))
             outside.addRect(inside := viewport.area(self._zone) if self._zone else viewport.rect)
-            painter.fillPath(outside, faded(INK, 0.6))
+            painter.fillPath(outside, faded(NEAR_BLACK, 0.6))
             painter.setPen(QPen(CAUTION, 2))
             painter.drawRect(inside)
             painter.setFont(sized(self.font(), 15))

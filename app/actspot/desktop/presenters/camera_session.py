@@ -63,7 +63,7 @@ class CameraSession(Session):
                 before.setup = setup
                 return
             before.cancel()
-        on_result = partial(self._on_result, [action.name for action in setup.model.actions], object())
+        on_result = partial(self._on_result, setup.model.action_names, object())
         self.recognition = PipelineThread(
             self._services.tasks, setup, lambda: self._latest_frame, on_result, self._recognition_failed
         )

@@ -11,7 +11,7 @@ from actspot.core.records import Event, FrameResult
 from actspot.core.safe_files import check_distinct, check_writable, write_output
 from actspot.desktop.presenters.file_session import FileAnalysis, FileSession
 from actspot.desktop.presenters.session import Services, Session
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.events.files import write_events
 from actspot.events.frame_file import FrameFile
 from actspot.events.frame_table import FrameTable
@@ -20,7 +20,7 @@ from actspot.render import VideoStyle
 from actspot.study import tables
 from actspot.study.analysis import AnalysedRecording
 from actspot.study.corrections import Corrections
-from actspot.study.event_store import LINGER, labelled
+from actspot.study.event_store import LABEL_HOLD, with_event_labels
 from actspot.study.identities import Identities
 
 
@@ -35,16 +35,16 @@ class ExportKind:
     style: VideoStyle | None = None  # of a video
 
 
-_TABLES = {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
+TABLE_FORMATS = {".csv": "Spreadsheet", ".jsonl": "JSON Lines"}
 _VIDEO = {".mp4": "H.264 video"}
-EVENTS = ExportKind("Events", "events", _TABLES | {".eaf": "ELAN", ".srt": "Subtitles"})
+EVENTS = ExportKind("Events", "events", TABLE_FORMATS | {".eaf": "ELAN", ".srt": "Subtitles"})
 VIDEO = ExportKind("Annotated video", "annotated", _VIDEO, needs_file=True, style="picture")
 BLURRED = ExportKind("Video with faces blurred", "blurred", _VIDEO, needs_file=True, style="blurred")
 FIGURES = ExportKind("Video of figures only", "figures", _VIDEO, needs_file=True, style="figures")
-FRAMES = ExportKind("Poses and scores per frame", "frames", _TABLES, needs_file=True)
-SUMMARY = ExportKind("Summary", "summary", _TABLES)
-REPETITIONS = ExportKind("Repetitions", "repetitions", _TABLES, needs_file=True)
-ANGLES = ExportKind("Joint angles", "angles", _TABLES, needs_file=True)
+FRAMES = ExportKind("Poses and scores per frame", "frames", TABLE_FORMATS, needs_file=True)
+SUMMARY = ExportKind("Summary", "summary", TABLE_FORMATS)
+REPETITIONS = ExportKind("Repetitions", "repetitions", TABLE_FORMATS, needs_file=True)
+ANGLES = ExportKind("Joint angles", "angles", TABLE_FORMATS, needs_file=True)
 KINDS = (EVENTS, SUMMARY, REPETITIONS, ANGLES, FRAMES, VIDEO, BLURRED, FIGURES)
 
 
@@ -141,7 +141,7 @@ class ExportJob:
                     known = (identities.identify(person, frame.time) for person in people)
                     # An ignored person's head must be blurred too.
                     kept = (person for person in known if style == "blurred" or person.id not in identities.ignored)
-                    people = labelled(kept, events, frame.time, linger=LINGER if style else 0)
+                    people = with_event_labels(kept, events, frame.time, hold=LABEL_HOLD if style else 0)
                     file.write(FrameResult(frame, people, (), fresh))
                     self.progress = frame.time / (session.info.duration or 1)
         except _Cancelled:
@@ -155,7 +155,7 @@ class ExportJob:
         if self._kind is EVENTS and self.path.suffix.lower() != ".srt":
             self._session.event_store.mark_saved(corrections)
         partly = seconds < (self._session.info.duration or 0)
-        self._services.notices.info(f"Exported {f'the first {clock(seconds)} ' * partly}to {self.path}.")
+        self._services.notices.info(f"Exported {f'the first {format_time(seconds)} ' * partly}to {self.path}.")
         if self._then:
             self._then()
 

@@ -23,7 +23,7 @@ from actspot.kinematics.tracks import PoseTracks, TrackRecorder
 from actspot.sources.base import Source
 from actspot.study.analysis import AnalysedRecording, disabled_actions, with_all_actions
 from actspot.study.corrections import Corrections
-from actspot.study.event_store import EventStore, labelled
+from actspot.study.event_store import EventStore, with_event_labels
 from actspot.study.review import AnalysisRecord, RecordingReview
 
 CATCH_UP = 1.5  # seconds beyond the analysis within which playback waits for it; further on, it plays bare images
@@ -75,9 +75,10 @@ class FileSession(Session):
         self.saver, self.coder = ReviewSaver(saved, services), KeyboardCoder(self.event_store, self.info.name)
         self.kinematics = KinematicsPresenter(services.tasks)
         self.player = FilePlayer(source, self._show, self._may_play)
-        self._fps = max(stream.fps for stream in (self.info.depth, self.info.color) if stream)
         has_sound = self.info.kind == "video"
-        self.soundtrack = Soundtrack(Path(request.spec), 1 / self._fps, audio, services.tasks) if has_sound else None
+        self.soundtrack = (
+            Soundtrack(Path(request.spec), 1 / self.info.fps, audio, services.tasks) if has_sound else None
+        )
         self._review = replace(saved.review, duration=self.info.duration or 0.0)
         self._recorder: TrackRecorder | None = None
         self._person: int | None = None
@@ -95,7 +96,7 @@ class FileSession(Session):
         """Of the image on screen, from 0; and whether it is counted. Beyond the analysis, it comes from the rate."""
         time, times = self.images.time if self.images else 0.0, self.analysis.frame_times
         counted = bool(times) and time <= times[-1]
-        return bisect_left(times, time - 1e-6) if counted else round(time * self._fps), counted
+        return bisect_left(times, time - 1e-6) if counted else round(time * self.info.fps), counted
 
     @property
     def restored(self) -> bool:
@@ -127,9 +128,9 @@ class FileSession(Session):
             return None
         store = self.event_store
         people = [store.identities.identify(person, time) for person in self.analysis.people.smooth_at(time)]
-        if self.setup and self.analysis.actions != tuple(action.name for action in self.setup.model.actions):
+        if self.setup and self.analysis.actions != tuple(self.setup.model.action_names):
             people = [replace(person, scores=person.scores[:0]) for person in people]  # they are another model's
-        return labelled(people, store.events, time, store.ongoing | {event.id for event in self.coder.running})
+        return with_event_labels(people, store.events, time, store.ongoing | {event.id for event in self.coder.running})
 
     def angles_at(self, time: float) -> tuple[tuple[int, str, float], ...]:
         result, person = self.kinematics.result, self.person
@@ -181,7 +182,7 @@ class FileSession(Session):
     def jump_to_event(self, direction: int) -> None:
         """Select the next event (1) or the one before (-1), from the playhead."""
         events, selected = self.event_store.events[::direction], self.event_store.selected
-        if selected and selected.start <= self.position <= selected.end + 1 / self._fps:
+        if selected and selected.start <= self.position <= selected.end + 1 / self.info.fps:
             onward = events[events.index(selected) + 1 :]
         else:
             onward = [event for event in events if (event.start - self.position) * direction > 0]
@@ -242,7 +243,7 @@ class FileSession(Session):
         if self.recognition:
             self.recognition.cancel()
         self.event_store.forget_detected()
-        actions = tuple(action.name for action in setup.model.actions)
+        actions = tuple(setup.model.action_names)
         self._review, self.tracks, self._recorder = self._review.outdated(), None, TrackRecorder(self.info, actions)
         self.analysis = FileAnalysis(actions=actions, frame_times=self._recorder.frame_times)
         store = partial(self._store_result, self.analysis, self._recorder)

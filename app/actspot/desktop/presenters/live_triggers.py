@@ -17,9 +17,7 @@ class LiveTriggers:
     def __init__(self, tasks: BackgroundTasks, failed: Failed) -> None:
         self.settings = TriggerSettings()  # those in force
         self.sent: deque[tuple[TriggerSettings, Message]] = deque(maxlen=100)  # for whoever wants to show them
-        self.tap: Callable[[FrameResult, object], None] | None = (
-            None  # gets what `publish` does, even with triggers off
-        )
+        self.tap: Callable[[FrameResult, object], None] | None = None  # gets every result, even with triggers off
         self._tasks, self._failed = tasks, failed
         self._triggers: Triggers | None = None
         self._sequencer = MessageSequencer()

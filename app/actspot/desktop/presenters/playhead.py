@@ -15,7 +15,7 @@ class Playhead:
     def __init__(self, source: Source) -> None:
         self.frame: Frame | None = None
         self._source = source
-        self._period = 1 / max(stream.fps for stream in (source.info.depth, source.info.color) if stream)
+        self._period = 1 / source.info.fps
         self._frames: Iterator[Frame] = iter(())
         self._upcoming: Frame | None = None
 

@@ -10,7 +10,7 @@ from actspot.core.records import Frame
 from actspot.core.safe_files import explained, unused_name
 from actspot.desktop.presenters.background_tasks import explain
 from actspot.desktop.presenters.session import Services
-from actspot.desktop.presenters.wording import clock, counted
+from actspot.desktop.presenters.wording import counted, format_time
 from actspot.sources.base import SourceInfo
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ class CameraRecording:
         if (recorder := self._recorder) and recorder.frames:
             missing = f" It lacks {counted(recorder.dropped, 'frame')}." if recorder.dropped else ""
             self._services.notices.info(
-                f"Recorded {clock(recorder.seconds)} to {recorder.path}.{missing}", recorder.path
+                f"Recorded {format_time(recorder.seconds)} to {recorder.path}.{missing}", recorder.path
             )
 
     def _fail(self, reason: str) -> None:

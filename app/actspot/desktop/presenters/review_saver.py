@@ -9,7 +9,7 @@ from actspot.core.errors import ActspotError
 from actspot.desktop.presenters.session import Services, SourceRequest
 from actspot.kinematics.tracks import PoseTracks
 from actspot.sources.registry import DEMO, is_camera
-from actspot.study.analysis import read_as
+from actspot.study.analysis import with_source_options
 from actspot.study.corrections import Corrections
 from actspot.study.event_store import EventStore
 from actspot.study.review import RecordingReview, ReviewFile, ReviewSummary, recording_size
@@ -31,13 +31,13 @@ class SavedWork:
 def load_saved_work(request: SourceRequest) -> SavedWork:
     options = request.options if request.exact else request.options.if_given()
     if request.spec == DEMO or is_camera(request.spec):
-        return SavedWork(read_as(None, options))
+        return SavedWork(with_source_options(None, options))
     file = ReviewFile(Path(request.spec).absolute())
     try:
         stored = file.read()
     except ActspotError as error:
-        return SavedWork(read_as(None, options), problem=f"{error} Until then, corrections are not saved.")
-    review, size = read_as(stored, options), recording_size(file.recording)
+        return SavedWork(with_source_options(None, options), problem=f"{error} Until then, corrections are not saved.")
+    review, size = with_source_options(stored, options), recording_size(file.recording)
     tracks = file.read_tracks() if review.analysis else None
     changed = f"{file.recording.name} is not the file that was reviewed under this name. Check the corrections."
     problem = changed if stored and stored.size != size and stored.corrections != Corrections() else ""

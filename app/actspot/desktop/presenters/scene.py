@@ -13,7 +13,7 @@ from actspot.desktop.presenters.pipeline_thread import STARTING
 from actspot.desktop.presenters.preview import PreviewImages
 from actspot.desktop.presenters.recording import RecordingStatus
 from actspot.desktop.presenters.session import Session
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.sources.base import SourceInfo
 
 UNPLUGGED = "The camera is disconnected. Waiting for it…"
@@ -61,5 +61,5 @@ def waiting_for(session: Session, people_known: bool) -> str | None:
     if activity := session.recognition.activity if session.recognition else STARTING:
         return activity
     if isinstance(session, FileSession) and session.analysing and not people_known:
-        return f"Analysis has reached {clock(session.analysed)}…"
+        return f"Analysis has reached {format_time(session.analysed)}…"
     return None

@@ -13,7 +13,7 @@ from actspot.desktop.presenters.pipeline_thread import PipelineSetup, PipelineTh
 from actspot.desktop.presenters.session import Services, SourceRequest
 from actspot.desktop.presenters.source_opener import SourceAccess
 from actspot.sources.base import Source
-from actspot.study.analysis import AnalysisCollector, read_as, with_all_actions
+from actspot.study.analysis import AnalysisCollector, with_all_actions, with_source_options
 from actspot.study.behaviours import Behaviour, read_behaviours, write_behaviours
 from actspot.study.folder import Study
 from actspot.study.review import ReviewFile, ReviewSummary
@@ -150,7 +150,7 @@ class BackgroundAnalysis:
     def _open(self) -> Source:
         self._assigned.wait()
         self._services.tasks.wait_for_writes()
-        earlier = read_as(self._file.read(), self._options)
+        earlier = with_source_options(self._file.read(), self._options)
         source = self._source_access.open(SourceRequest(str(self._file.recording), earlier.source_options))
         setup = self.setup.applicable_to(source.info)
         self._thread.setup = replace(setup, options=with_all_actions(setup.options))

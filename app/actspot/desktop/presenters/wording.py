@@ -13,7 +13,7 @@ def source_title(spec: str) -> str:
     return "Demo" if spec == "demo" else one_line(PurePath(spec).name or spec)
 
 
-def clock(seconds: float, decimals: int = 0) -> str:
+def format_time(seconds: float, decimals: int = 0) -> str:
     """Such as 1:05, 1:05.3 or 2:01:05."""
     whole, fraction = divmod(int(max(seconds, 0) * 10**decimals + 1e-6), 10**decimals)
     hours, minutes = whole // 3600, whole // 60 % 60

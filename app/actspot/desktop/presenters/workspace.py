@@ -52,7 +52,7 @@ class LaunchOptions:
 class Workspace:
     """The whole state of the window.
 
-    `wake` is called on any thread when there is news; the owner then calls `update`. No method blocks but `quit`.
+    `wake` is called on any thread after a change; the owner then calls `update`. No method blocks but `quit`.
     """
 
     def __init__(

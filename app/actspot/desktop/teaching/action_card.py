@@ -11,7 +11,7 @@ from actspot.desktop import theme
 from actspot.desktop.icons import icon
 from actspot.desktop.teaching.take_figures import TakeFigure
 from actspot.desktop.teaching.take_tile import TakeTile
-from actspot.desktop.widgets.parts import column, empty, label, row, tip_text
+from actspot.desktop.widgets.parts import clear_layout, column, label, row, tip_text
 from actspot.drawing.canvas import painting
 from actspot.drawing.colors import action_color, faded
 from actspot.drawing.tags import draw_text, sized
@@ -75,7 +75,7 @@ class ActionCard(QWidget):
         self.score.setVisible(name is not None)
 
     def show_takes(self, figures: Iterable[TakeFigure], verdict: str) -> None:
-        empty(self._grid)
+        clear_layout(self._grid)
         self.tiles = {}
         for index, figure in enumerate(figures):
             tile = self.tiles[figure.take] = TakeTile(figure.action, figure.title, figure.note, bool(figure.problem))

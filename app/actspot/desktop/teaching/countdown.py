@@ -53,11 +53,11 @@ class CountdownOverlay(QWidget):
         ring = QRectF(0, 0, side, side)
         ring.moveCenter(area.center() + QPointF(0, 0.08 * area.height()))
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(colors.faded(colors.INK, 0.4))
+        painter.setBrush(colors.faded(colors.NEAR_BLACK, 0.4))
         painter.drawEllipse(ring)
         painter.setPen(QPen(colors.CAUTION, side / 22, c=Qt.PenCapStyle.RoundCap))
         painter.drawArc(ring, 90 * 16, round(360 * 16 * cue.remaining))
-        painter.setPen(colors.PAPER)
+        painter.setPen(colors.NEAR_WHITE)
         painter.setFont(sized(self.font(), 0.85 * side, bold=True))
         painter.drawText(ring, Qt.AlignmentFlag.AlignCenter, str(cue.wait))
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QCheckBox, QDockWidget, QLineEdit, QWidget
 
 from actspot.core.safe_files import unused_name
-from actspot.desktop.presenters.wording import clock, counted
+from actspot.desktop.presenters.wording import counted, format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.teaching.action_card import ActionCard
 from actspot.desktop.teaching.countdown import CountdownOverlay
@@ -17,7 +17,7 @@ from actspot.desktop.teaching.presenter import TeachingPresenter
 from actspot.desktop.teaching.take_controls import TakeControls, button
 from actspot.desktop.teaching.take_tile import TakeTile
 from actspot.desktop.widgets.dialogs import Role, ask, file_to_save
-from actspot.desktop.widgets.parts import column, empty, holder, label, row, scrolling
+from actspot.desktop.widgets.parts import clear_layout, column, container_for, label, row, scrolling
 from actspot.desktop.widgets.player_page import PlayerPage
 from actspot.model.kinds import Model
 from actspot.model.takes import Take
@@ -50,10 +50,10 @@ class TeachPanel(QDockWidget):
         for example in examples:
             example.setEnabled(False)
         steps = (label(step, "muted", wrap=True) for step in _STEPS)
-        self._welcome = holder(
+        self._welcome = container_for(
             column(12, row(*examples, None), label(_WELCOME, "title", wrap=True), *steps, spacing=12)
         )
-        self._scroller = scrolling(holder(column(self._welcome, self._card_list, None, margins=(12, 4, 10, 8))))
+        self._scroller = scrolling(container_for(column(self._welcome, self._card_list, None, margins=(12, 4, 10, 8))))
         self.advice, self.problem = label(wrap=True), label(role="error", wrap=True)
         self._keep = QCheckBox("Keep the built-in actions too")
         self._keep.clicked.connect(presenter.keep_trained)
@@ -62,9 +62,9 @@ class TeachPanel(QDockWidget):
             narrow.setStyleSheet("padding: 5px 9px")
         naming = row(self.name, button("Add", self._add), margins=(12, 2, 10, 2))
         ending = column(self.problem, self.advice, row(self._keep, None, self._try, self._save), margins=(12, 8, 10, 8))
-        self.setWidget(holder(column(naming, self._scroller, ending, spacing=4)))
+        self.setWidget(container_for(column(naming, self._scroller, ending, spacing=4)))
         heading = label(self.windowTitle(), "title"), None, button("Close", self.close)
-        self.setTitleBarWidget(holder(row(*heading, margins=(12, 6, 10, 4))))
+        self.setTitleBarWidget(container_for(row(*heading, margins=(12, 6, 10, 4))))
         self.setFixedWidth(_WIDTH)
         self.setFeatures(QDockWidget.DockWidgetFeature.DockWidgetClosable)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
@@ -147,7 +147,7 @@ class TeachPanel(QDockWidget):
             if self._scroller.isAncestorOf(QApplication.focusWidget() or self):
                 self.setFocus()  # or it would fall on some button
             self.controls.setParent(self)
-            empty(self._card_list)
+            clear_layout(self._card_list)
             self.cards, self._shown_figures = {name: self._new_card(name) for name in names}, None
         if self._shown_figures is not presenter.figures or self._theme != workspace.preferences.theme:
             self._shown_figures, self._theme = presenter.figures, workspace.preferences.theme
@@ -201,7 +201,7 @@ class TeachPanel(QDockWidget):
         if presenter.busy:
             return "Working on the takes…"
         if presenter.mark is not None:
-            return f"It starts at {clock(presenter.mark, 1)}. Go on to where it ends."
+            return f"It starts at {format_time(presenter.mark, 1)}. Go on to where it ends."
         if presenter.selected is None:
             return "Optional: show motion that is mistaken for an action, and none of the actions."
         if presenter.takes:

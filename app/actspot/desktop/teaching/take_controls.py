@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QWidget
 
-from actspot.desktop.presenters.wording import clock, counted
+from actspot.desktop.presenters.wording import counted, format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.teaching.presenter import TeachingPresenter
-from actspot.desktop.widgets.parts import column, holder, label, row
+from actspot.desktop.widgets.parts import column, container_for, label, row
 from actspot.model.takes import MAX_TAKE_SECONDS, ActionKind, Take
 
 _KINDS: dict[ActionKind, str] = {"movement": "A movement", "repetitive": "Repetitions", "pose": "A held pose"}
@@ -55,9 +55,9 @@ class TakeControls(QWidget):
             answer.setStyleSheet("padding: 5px 4px")
         offer = row(self.found, self._review)
         offer.setStretch(0, 1)
-        self._offer, self._asking = holder(offer), holder(column(self.question, row(*answers, spacing=4)))
+        self._offer, self._asking = container_for(offer), container_for(column(self.question, row(*answers, spacing=4)))
         adding = row(self._record, self._seconds, self._mark, self._use, None)
-        self._editing = holder(column(adding, row(self.kind, self._delete, None)))
+        self._editing = container_for(column(adding, row(self.kind, self._delete, None)))
         self.setLayout(column(self._editing, self._offer, self._asking, margins=(0, 2, 0, 0)))
 
     def refresh(self) -> None:
@@ -93,7 +93,7 @@ class TakeControls(QWidget):
         self.found.setText(f"{len(waiting)} more like it in this recording" if waiting else nothing)
         if match:
             likeness = "A close match" if match.confidence >= 0.5 else "A near miss"
-            place = f"at {clock(match.start, 1)}, by person {match.person}"
+            place = f"at {format_time(match.start, 1)}, by person {match.person}"
             self.question.setText(f"{likeness} {place}. Is it the action? ({max(len(waiting), 1)} left)")
 
     def play_match(self) -> None:

@@ -10,7 +10,7 @@ from actspot.core.actions import TICK_RATE, Action
 from actspot.core.text import action_title
 from actspot.desktop import theme
 from actspot.desktop.presenters.workspace import Workspace
-from actspot.desktop.widgets.parts import column, empty, holder, row, scrolling, tip_text
+from actspot.desktop.widgets.parts import clear_layout, column, container_for, row, scrolling, tip_text
 from actspot.drawing.canvas import painting
 from actspot.drawing.prototype import draw_prototype
 from actspot.drawing.tags import draw_text, sized
@@ -39,17 +39,17 @@ class GalleryCard(QAbstractButton):
 
     def paintEvent(self, _: QPaintEvent) -> None:
         on, card = self.isChecked(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        ink, glow = (theme.color("text"), theme.color("accent")) if on else (theme.color("line"),) * 2
+        foreground, glow = (theme.color("text"), theme.color("accent")) if on else (theme.color("line"),) * 2
         with painting(self) as painter:
             painter.setPen(QPen(theme.color("accent" if self.hasFocus() else "line")))
             painter.setBrush(theme.color("window" if on else "panel"))
             painter.drawRoundedRect(card, 8, 8)
             figure = card.adjusted(6, 5, -6, -27)
-            draw_prototype(painter, figure, self.shown, time.monotonic() * on, ink, glow, self.mirror)
+            draw_prototype(painter, figure, self.shown, time.monotonic() * on, foreground, glow, self.mirror)
             painter.setFont(sized(self.font(), 12))
             caption = card.adjusted(4, card.height() - 25, -4, -3)
-            name_ink = theme.color("text" if on else "muted")
-            draw_text(painter, caption, self.accessibleName(), name_ink, Qt.AlignmentFlag.AlignHCenter)
+            name_color = theme.color("text" if on else "muted")
+            draw_text(painter, caption, self.accessibleName(), name_color, Qt.AlignmentFlag.AlignHCenter)
             _draw_switch(painter, QRectF(card.right() - 32, 7, 26, 15), on)
 
 
@@ -70,7 +70,7 @@ class ActionGallery(QWidget):
             button.clicked.connect(lambda _=False, on=on: workspace.switch_actions(self._listed(), on))
         self._grid = QGridLayout()
         self._grid.setSpacing(8)
-        self._page = holder(column(self._grid, None, margins=(12, 0, 12, 12)))
+        self._page = container_for(column(self._grid, None, margins=(12, 0, 12, 12)))
         head = row(self.search, self.all, self.none, spacing=2, margins=(12, 10, 8, 2))
         self.setLayout(column(head, scrolling(self._page)))
         self._animation = QTimer(self, interval=1000 // TICK_RATE)
@@ -81,7 +81,7 @@ class ActionGallery(QWidget):
             self._actions = self._workspace.actions
             for card in self.cards.values():
                 self._grid.addWidget(card)  # also those that the search had taken out
-            empty(self._grid)
+            clear_layout(self._grid)
             self.cards = {name: self._card(action) for name, action in sorted(self._actions.items())}
             self._arrange()
         for name, card in self.cards.items():
@@ -109,8 +109,8 @@ class ActionGallery(QWidget):
         for name, card in self.cards.items():
             self._grid.removeWidget(card)
             card.setVisible(name in listed)
-        for place, name in enumerate(listed):
-            self._grid.addWidget(self.cards[name], *divmod(place, COLUMNS))
+        for index, name in enumerate(listed):
+            self._grid.addWidget(self.cards[name], *divmod(index, COLUMNS))
 
 
 def _draw_switch(painter: QPainter, rect: QRectF, on: bool) -> None:

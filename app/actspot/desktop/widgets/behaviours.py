@@ -21,7 +21,7 @@ from actspot.core.errors import ActspotError
 from actspot.core.text import action_title, one_line
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
-from actspot.desktop.widgets.parts import column, empty, holder, label, menu_text, named, row, scrolling
+from actspot.desktop.widgets.parts import clear_layout, column, container_for, label, menu_text, named, row, scrolling
 from actspot.study.behaviours import Behaviour, check_behaviours
 
 _HELP = (
@@ -49,7 +49,7 @@ class BehavioursDialog(QDialog):
         )
         self._buttons.accepted.connect(self.accept)
         self._buttons.rejected.connect(self.reject)
-        rows = scrolling(holder(column(self._grid, None)))
+        rows = scrolling(container_for(column(self._grid, None)))
         self.setLayout(
             column(label(_HELP, "muted", wrap=True), rows, self.problem, self._buttons, margins=(16, 16, 16, 14))
         )
@@ -116,7 +116,7 @@ class BehaviourBar(QScrollArea):
         self._buttons: dict[Behaviour, QToolButton] = {}
         self._shortcuts: list[QShortcut] = []
         self._row = row(spacing=4)
-        page = holder(row(self._row, None, margins=(0, 0, 0, 0)))
+        page = container_for(row(self._row, None, margins=(0, 0, 0, 0)))
         page.setObjectName("page")
         self.setWidget(page)
         self.setFixedHeight(38)
@@ -134,7 +134,7 @@ class BehaviourBar(QScrollArea):
             button.setChecked(behaviour.name in running)
 
     def _rebuild(self, behaviours: Sequence[Behaviour]) -> None:
-        empty(self._row)
+        clear_layout(self._row)
         for shortcut in self._shortcuts:
             shortcut.setEnabled(False)
             shortcut.deleteLater()

@@ -25,7 +25,7 @@ class Commands:
         new = self._action
         self.open = new("&Open a recording…", Key.Open)
         self.open_pictures, self.open_network = new("Open a folder of &pictures…"), new("Open a net&work camera…")
-        self.rehearse = new("&Loop this recording as a camera")
+        self.loop_as_camera = new("&Loop this recording as a camera")
         self.open_study = new("Open a folder as a &study…", "Ctrl+Shift+O")
         self.demo = new("Play the &demo")
         self.close = new("&Close", "Ctrl+W", image="home")
@@ -114,7 +114,7 @@ class Commands:
         self.export_menu.menuAction().setIconVisibleInMenu(False)
 
     def fill(self, bar: QMenuBar) -> None:
-        cameras = self.cameras_menu, self.open_network, self.rehearse
+        cameras = self.cameras_menu, self.open_network, self.loop_as_camera
         opening = (
             self.open,
             self.open_study,

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
 from actspot.core.records import Event, EventStatus
 from actspot.desktop.presenters.event_list import COLUMNS, EventFilter, state_text
-from actspot.desktop.presenters.wording import clock, counted
+from actspot.desktop.presenters.wording import counted, format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.parts import ShortenedLabel, column, named, row, tool
@@ -108,4 +108,4 @@ class EventsPanel(QWidget):
 
 
 def _cells(event: Event) -> tuple[str, ...]:
-    return clock(event.start, 1), event_title(event), event.person_name or str(event.person), state_text(event)
+    return format_time(event.start, 1), event_title(event), event.person_name or str(event.person), state_text(event)

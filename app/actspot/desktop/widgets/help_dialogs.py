@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QMessageBox, QWidget
 
 from actspot.desktop.widgets.dialogs import temporary
-from actspot.desktop.widgets.parts import column, holder, label, row, scrolling
+from actspot.desktop.widgets.parts import column, container_for, label, row, scrolling
 
 ABOUT = (
     "Recognises human actions from a depth camera, a webcam or a recording.\n\n"
@@ -31,6 +31,6 @@ def show_shortcuts(window: QWidget) -> None:
         dialog.setWindowTitle("Keyboard shortcuts")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close, dialog)
         buttons.rejected.connect(dialog.reject)
-        dialog.setLayout(column(scrolling(holder(row(*thirds, spacing=12))), buttons, margins=(18, 16, 18, 14)))
+        dialog.setLayout(column(scrolling(container_for(row(*thirds, spacing=12))), buttons, margins=(18, 16, 18, 14)))
         dialog.resize(window.screen().availableSize().boundedTo(QSize(1180, 560)))
         dialog.exec()

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from actspot.core.text import action_title
 from actspot.desktop.presenters.kinematics import KinematicsResult
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.parts import column, label, named, row, tool
@@ -74,7 +74,7 @@ def _cells(each: Repetition) -> tuple[str, ...]:
 
 
 def _details(each: Repetition) -> str:
-    lines = [f"{action_title(each.event.action)} at {clock(each.start, 1)}, repetition {each.number}"]
+    lines = [f"{action_title(each.event.action)} at {format_time(each.start, 1)}, repetition {each.number}"]
     if each.seconds_out is not None:
         lines.append(f"{each.seconds_out:.1f} s out, {each.seconds_back:.1f} s back")
     if each.joint:

@@ -1,4 +1,4 @@
-"""Errors and news, in the window and out of the way."""
+"""Errors and notices, in the window and out of the way."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QToolButton, QWidget
 
 from actspot.desktop.icons import icon
 from actspot.desktop.presenters.notices import Notice, NoticeList
-from actspot.desktop.widgets.parts import column, empty, label, row
+from actspot.desktop.widgets.parts import clear_layout, column, label, row
 
 _MARGIN, _MAX_WIDTH = 10, 760
 
@@ -28,7 +28,7 @@ class NoticeBar(QWidget):
         """`area` is in the parent's coordinates."""
         if (current := self._notices.current) != self._shown:
             self._shown = current
-            empty(self._rows)
+            clear_layout(self._rows)
             for notice in current:
                 self._rows.addWidget(banner := self._banner(notice))
                 banner.show()
@@ -56,6 +56,6 @@ class NoticeBar(QWidget):
             button.clicked.connect(lambda: self._open_file(recording))
             layout.insertWidget(1, button)
         banner = QFrame()
-        banner.setObjectName("problem" if notice.error else "news")
+        banner.setObjectName("problem" if notice.error else "notice")
         banner.setLayout(layout)
         return banner

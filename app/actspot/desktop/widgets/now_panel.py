@@ -10,9 +10,9 @@ from actspot.desktop import theme
 from actspot.desktop.presenters.scene import Scene
 from actspot.desktop.presenters.statistics import NOTABLE_SCORE, counts, person_in_focus, top_scores
 from actspot.desktop.presenters.workspace import Workspace
-from actspot.desktop.widgets.parts import ShortenedLabel, column, holder, label, row
+from actspot.desktop.widgets.parts import ShortenedLabel, column, container_for, label, row
 from actspot.drawing.canvas import painting
-from actspot.drawing.colors import PAPER, faded, person_color
+from actspot.drawing.colors import NEAR_WHITE, faded, person_color
 from actspot.drawing.edmm import VIEWS, draw_edmm
 from actspot.drawing.tags import draw_text, sized
 
@@ -33,7 +33,7 @@ class NowPanel(QWidget):
         self.doing = ShortenedLabel()
         self.doing.setFont(sized(self.font(), 22, bold=True))
         self.maps, self.scores, self.counts = MotionMaps(), ScoreBars(), ActionCounts()
-        self._motion = holder(column(label("Motion, last 2 seconds (EDMM)", "heading"), self.maps, 8))
+        self._motion = container_for(column(label("Motion, last 2 seconds (EDMM)", "heading"), self.maps, 8))
         self._counts_heading = label(role="heading")
         head = column(row(self.who, None, self.distance), self.doing, spacing=0)
         scores = label("Scores now", "heading"), self.scores
@@ -86,7 +86,7 @@ class MotionMaps(QWidget):
             for view, name in enumerate(VIEWS):
                 tile = QRectF(view * (side + self._GAP), 0, side, side)
                 draw_edmm(painter, tile, self.person.edmm if self.person else None, view, self._mirror)
-                draw_text(painter, tile.adjusted(6, side - 18, 0, -2), name, faded(PAPER, 0.7))
+                draw_text(painter, tile.adjusted(6, side - 18, 0, -2), name, faded(NEAR_WHITE, 0.7))
 
 
 class ScoreBars(QWidget):
@@ -113,11 +113,11 @@ class ScoreBars(QWidget):
                 painter.drawRoundedRect(bar, 5, 5)
                 if index < len(self.scores):
                     name, score = self.scores[index]
-                    ink = theme.color("text" if score >= NOTABLE_SCORE else "muted")
+                    foreground = theme.color("text" if score >= NOTABLE_SCORE else "muted")
                     painter.setBrush(faded(self._color, 0.42))
                     painter.drawRoundedRect(bar.adjusted(0, 0, -(1 - score) * bar.width(), 0), 5, 5)
-                    draw_text(painter, bar.adjusted(8, 0, -48, 0), action_title(name), ink)
-                    draw_text(painter, bar.adjusted(0, 0, -8, 0), f"{score:.0%}", ink, _RIGHT)
+                    draw_text(painter, bar.adjusted(8, 0, -48, 0), action_title(name), foreground)
+                    draw_text(painter, bar.adjusted(0, 0, -8, 0), f"{score:.0%}", foreground, _RIGHT)
 
 
 class ActionCounts(QWidget):

@@ -87,7 +87,7 @@ def column(*items: Item, spacing: int = 6, margins: tuple[int, int, int, int] = 
     return _filled(QVBoxLayout(), items, spacing, margins)
 
 
-def holder(layout: QLayout) -> QWidget:
+def container_for(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
@@ -103,7 +103,7 @@ def scrolling(page: QWidget) -> QScrollArea:
     return area
 
 
-def empty(layout: QLayout) -> None:
+def clear_layout(layout: QLayout) -> None:
     while item := layout.takeAt(0):
         if widget := item.widget():
             widget.hide()

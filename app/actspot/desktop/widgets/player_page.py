@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QSizePolicy, QSplitter, QTabWidget, QToolButton, QWidget
 
 from actspot.desktop.presenters.scene import Scene
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.action_gallery import ActionGallery
 from actspot.desktop.widgets.behaviours import BehaviourBar
@@ -15,7 +15,7 @@ from actspot.desktop.widgets.commands import Commands
 from actspot.desktop.widgets.events_panel import EventsPanel
 from actspot.desktop.widgets.measure_panel import MeasurePanel
 from actspot.desktop.widgets.now_panel import NowPanel
-from actspot.desktop.widgets.parts import ShortenedLabel, column, holder, label, row, scrolling, tool
+from actspot.desktop.widgets.parts import ShortenedLabel, column, container_for, label, row, scrolling, tool
 from actspot.desktop.widgets.settings_panel import SettingsPanel
 from actspot.desktop.widgets.signal_plot import AnglePlot, Waveform
 from actspot.desktop.widgets.timeline import Timeline
@@ -40,17 +40,19 @@ class PlayerPage(QWidget):
         self.behaviours = BehaviourBar(workspace, commands, changed)
         self.tall = False
         self._chosen_height: int | None = None  # of the controls, once the user has dragged their edge
-        self.frame_number, self.place_in_study = label(role="muted"), label(role="muted")
-        self._in_study = holder(
-            row(tool(commands.previous_recording), self.place_in_study, tool(commands.next_recording), spacing=0)
+        self.frame_number, self.position_in_study = label(role="muted"), label(role="muted")
+        self._in_study = container_for(
+            row(tool(commands.previous_recording), self.position_in_study, tool(commands.next_recording), spacing=0)
         )
         self._reviewed = tool(commands.reviewed, worded=True)
         self._reviewed.setProperty("role", "reviewed")
         self.title, self.time = ShortenedLabel(role="title"), label(role="muted")
-        self._views = holder(row(*(tool(view, worded=True, icon=False) for view in commands.views.values()), spacing=0))
+        self._views = container_for(
+            row(*(tool(view, worded=True, icon=False) for view in commands.views.values()), spacing=0)
+        )
         self._export = tool(commands.export_menu.menuAction(), worded=True)
         ends = self._views, 8, self._in_study, self._reviewed, self._export, tool(commands.side_panel)
-        self._header = holder(row(tool(commands.close), self.title, *ends, spacing=4, margins=(8, 4, 8, 5)))
+        self._header = container_for(row(tool(commands.close), self.title, *ends, spacing=4, margins=(8, 4, 8, 5)))
 
         self._header.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
@@ -60,9 +62,9 @@ class PlayerPage(QWidget):
         self._speed.setAccessibleName("Speed")
         self._speed.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         moves = commands.play, commands.previous_event, commands.step_back, commands.step, commands.next_event
-        self._file_controls = holder(row(*map(tool, moves), spacing=2))
+        self._file_controls = container_for(row(*map(tool, moves), spacing=2))
         self._sound = tool(commands.sound)
-        self._file_options = holder(
+        self._file_options = container_for(
             row(tool(commands.show_angles), self._sound, self._speed, tool(commands.loop), spacing=2)
         )
         self._record = tool(commands.record, worded=True)
@@ -77,11 +79,11 @@ class PlayerPage(QWidget):
             self._file_options,
             margins=(8, 2, 8, 0),
         )
-        self._buttons = holder(column(buttons, row(self.behaviours, margins=(12, 0, 8, 0)), spacing=0))
+        self._buttons = container_for(column(buttons, row(self.behaviours, margins=(12, 0, 8, 0)), spacing=0))
         strips = column(self._buttons, self.timeline, self.waveform, self.angle_plot, spacing=0)
         strips.setStretch(1, 1000)
         strips.setStretch(3, 1)
-        self._controls = holder(strips)
+        self._controls = container_for(strips)
         self._buttons.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
         self.now, self.events = NowPanel(workspace), EventsPanel(workspace, commands)
@@ -131,7 +133,9 @@ class PlayerPage(QWidget):
         self._file_controls.setVisible(not workspace.camera)
         self._file_options.setVisible(not workspace.camera)
         self._speed.setText(f"{file.player.speed if file else 1:g}\u00d7")
-        self.time.setText(f"{clock(file.position, 1)} / {clock(file.info.duration or 0, 1)}" if file else "")
+        self.time.setText(
+            f"{format_time(file.position, 1)} / {format_time(file.info.duration or 0, 1)}" if file else ""
+        )
         number, counted = file.frame_number if file else (0, False)
         self.frame_number.setText(f"frame {'' if counted else '~'}{number}" if file else "")
         self._side.setFixedWidth(SIDE_WIDTHS[self.width() > 1800])
@@ -142,7 +146,7 @@ class PlayerPage(QWidget):
         self._in_study.setVisible(bool(study))
         self._reviewed.setVisible(bool(file and file.saver.file))
         if study and study.current:
-            self.place_in_study.setText(f"{study.names.index(study.current) + 1} of {len(study.names)}")
+            self.position_in_study.setText(f"{study.names.index(study.current) + 1} of {len(study.names)}")
         if file and (workspace.preferences.show_angles or self.measure.isVisible()):
             file.measure(workspace.preferences.joint or None)
         self.behaviours.refresh()

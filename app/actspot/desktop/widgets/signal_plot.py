@@ -152,7 +152,7 @@ class AnglePlot(TimePlot):
             )
         for index, name in enumerate(names if len(names) > 1 else ()):
             legend = QRectF(16, area.top() + 24 + 15 * index, 40, 15)
-            draw_text(painter, legend, name.split("_")[0].title(), side_color(name).darker(theme.ink_darkening()))
+            draw_text(painter, legend, name.split("_")[0].title(), side_color(name).darker(theme.line_darkening()))
         painter.setClipRect(area)
         first, last = angles.time.searchsorted((axis.window.start, axis.window.end))
         rows = slice(max(first - 1, 0), last + 1)
@@ -166,7 +166,7 @@ class AnglePlot(TimePlot):
                 lines = np.stack([columns, np.fmin.reduceat(y, starts) - 0.5, columns, np.fmax.reduceat(y, starts)], 1)
             else:
                 lines = np.stack([x[:-1], y[:-1], x[1:], y[1:]], 1)[np.diff(time) <= MAX_GAP]
-            color = faded(side_color(name).darker(theme.ink_darkening()), 0.7 if dense else 1)
+            color = faded(side_color(name).darker(theme.line_darkening()), 0.7 if dense else 1)
             painter.setRenderHint(QPainter.RenderHint.Antialiasing, not dense)
             painter.setPen(QPen(color, 1 if dense else 1.8, c=Qt.PenCapStyle.RoundCap))
             painter.drawLines([QLineF(*line) for line in lines[np.isfinite(lines).all(1)].tolist()])

@@ -14,7 +14,7 @@ from actspot.desktop.icons import draw_icon
 from actspot.desktop.presenters.wording import source_title
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
-from actspot.desktop.widgets.parts import column, empty, holder, label, row, tip_text
+from actspot.desktop.widgets.parts import clear_layout, column, container_for, label, row, tip_text
 from actspot.drawing.application import app_icon
 from actspot.drawing.canvas import painting
 from actspot.drawing.tags import draw_text, sized
@@ -71,12 +71,14 @@ class StartPage(QWidget):
             label("Start", "heading"), browse, demo, study, 14, label("Cameras", "heading"), self._cameras, None
         )
         right = column(label("Recent files", "heading"), self._recent, None)
-        halves = row(holder(left), holder(right), spacing=32)
+        halves = row(container_for(left), container_for(right), spacing=32)
         for half in (0, 1):
             halves.setStretch(half, 1)
         left.setSpacing(8)
         right.setSpacing(8)
-        page = holder(column(holder(row(logo, name, None, spacing=14)), 22, halves, margins=(24, 16, 24, 16)))
+        page = container_for(
+            column(container_for(row(logo, name, None, spacing=14)), 22, halves, margins=(24, 16, 24, 16))
+        )
         page.setMaximumWidth(820)
         middle = row(None, page, None)
         middle.setStretch(1, 100)
@@ -101,7 +103,7 @@ class StartPage(QWidget):
 
 
 def _fill(layout: QBoxLayout, cards: list[Card], otherwise: str) -> None:
-    empty(layout)
+    clear_layout(layout)
     for card in cards:
         layout.addWidget(card)
     if not cards:

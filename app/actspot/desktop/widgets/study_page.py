@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStyledItemDelegate, QS
 from actspot.core.text import action_title, one_line
 from actspot.desktop import theme
 from actspot.desktop.icons import draw_icon
-from actspot.desktop.presenters.wording import clock, counted
+from actspot.desktop.presenters.wording import counted, format_time
 from actspot.desktop.presenters.workspace import Workspace
 from actspot.desktop.widgets.commands import Commands
-from actspot.desktop.widgets.parts import ShortenedLabel, column, holder, named, row, tool
+from actspot.desktop.widgets.parts import ShortenedLabel, column, container_for, named, row, tool
 from actspot.desktop.widgets.tables import Index, RowList, RowModel
 from actspot.drawing.colors import action_color, faded
 from actspot.drawing.tags import draw_text
@@ -53,9 +53,9 @@ class StudyPage(QWidget):
         self._review.setProperty("role", "primary")
         self._review.clicked.connect(self._review_next)
         buttons = tool(commands.behaviours, worded=True), tool(commands.export_study, worded=True), 6, self._review
-        head = row(tool(commands.close), holder(column(self.title, self.totals, spacing=0)), *buttons)
+        head = row(tool(commands.close), container_for(column(self.title, self.totals, spacing=0)), *buttons)
         head.setStretch(1, 1)
-        page = holder(column(head, 4, self._progress, self.list, self.counts, margins=(16, 12, 16, 10)))
+        page = container_for(column(head, 4, self._progress, self.list, self.counts, margins=(16, 12, 16, 10)))
         page.setMaximumWidth(1400)
         middle = row(None, page, None, spacing=0)
         middle.setStretch(1, 1000)
@@ -108,9 +108,11 @@ class _StudyDelegate(QStyledItemDelegate):
         cell.adjust(4, 0, -6, 0)
         state = item.summary.state
         if index.column() == _STATE:
-            ink = theme.color({"reviewed": "accent", "analysed": "text", "unreadable": "danger"}.get(state, "muted"))
-            draw_icon(painter, QRectF(cell.left(), cell.center().y() - 9, 18, 18), _ICONS[state], ink)
-            draw_text(painter, cell.adjusted(24, 0, 0, 0), text, ink)
+            foreground = theme.color(
+                {"reviewed": "accent", "analysed": "text", "unreadable": "danger"}.get(state, "muted")
+            )
+            draw_icon(painter, QRectF(cell.left(), cell.center().y() - 9, 18, 18), _ICONS[state], foreground)
+            draw_text(painter, cell.adjusted(24, 0, 0, 0), text, foreground)
         elif index.column() == _EVENTS and item.summary.counts:
             self._draw_counts(painter, cell, item.summary)
         else:
@@ -137,7 +139,13 @@ def _cells(item: StudyRow) -> tuple[str, ...]:
     state = summary.state.title() if item.progress is None else f"Analysing {item.progress:.0%}"
     counts = ", ".join(f"{count} {action_title(action)}" for action, count in summary.counts.items())
     events = summary.problem or counts or "No events" * (summary.state != "new")
-    return item.name, state, clock(summary.duration) if summary.duration else "", ", ".join(summary.people), events
+    return (
+        item.name,
+        state,
+        format_time(summary.duration) if summary.duration else "",
+        ", ".join(summary.people),
+        events,
+    )
 
 
 def _tip(item: StudyRow) -> str:

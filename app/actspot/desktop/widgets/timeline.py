@@ -14,7 +14,7 @@ from actspot.desktop.presenters.file_session import FileSession
 from actspot.desktop.presenters.session import Session
 from actspot.desktop.presenters.time_window import TimeWindow
 from actspot.desktop.presenters.timeline_rows import assign_rows
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.desktop.widgets.parts import tip_text
 from actspot.desktop.widgets.timeline_layout import (
     GUTTER,
@@ -274,9 +274,9 @@ class Timeline(QAbstractScrollArea):
         hit, shape = timeline_layout.bar_at(position), Qt.CursorShape
         pointing = shape.PointingHandCursor if hit and self._file else shape.ArrowCursor
         self.viewport().setCursor(shape.SizeHorCursor if self._grip_at(position) else pointing)
-        self.viewport().setToolTip(tip_text(describe_event(hit[0]) if hit else clock(time, 1)))
+        self.viewport().setToolTip(tip_text(describe_event(hit[0]) if hit else format_time(time, 1)))
 
 
 def describe_event(event: Event) -> str:
-    times = clock(event.start, 1) + f" to {clock(event.end, 1)}" * (event.end > event.start)
+    times = format_time(event.start, 1) + f" to {format_time(event.end, 1)}" * (event.end > event.start)
     return f"{event_title(event)}, {state_text(event)}\n{times}"

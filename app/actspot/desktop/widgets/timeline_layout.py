@@ -13,7 +13,7 @@ from actspot.desktop import theme
 from actspot.desktop.presenters.coding import COMMENT
 from actspot.desktop.presenters.time_window import TimeWindow
 from actspot.desktop.presenters.timeline_rows import TimelineRows
-from actspot.desktop.presenters.wording import clock
+from actspot.desktop.presenters.wording import format_time
 from actspot.drawing.colors import action_color, faded, person_color
 from actspot.drawing.tags import draw_text, sized
 from actspot.study.event_store import EventStore
@@ -126,7 +126,7 @@ class TimelineLayout(TimeAxis):
             painter.setPen(theme.color("line"))
             painter.drawLine(QLineF(x, 7, x, RULER))
             if x < self.width - 44:
-                draw_text(painter, QRectF(x + 5, 4, 60, 16), clock(tick, decimals), theme.color("muted"))
+                draw_text(painter, QRectF(x + 5, 4, 60, 16), format_time(tick, decimals), theme.color("muted"))
         for start, end, text in self.spans:
             band = self._bar(2, start, end).intersected(QRectF(GUTTER, 3, self.length, RULER - 6))
             painter.fillRect(band, theme.color("accent"))

@@ -52,11 +52,11 @@ class TriggersDialog(QDialog):
         self.keys.setTabKeyNavigation(False)
         self.keys.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self._key_cells = {name: QTableWidgetItem(settings.keys.get(name, "")) for name in self.names}
-        for place, name in enumerate(self.names):
+        for index, name in enumerate(self.names):
             title = QTableWidgetItem(action_title(name))
             title.setFlags(Qt.ItemFlag.ItemIsEnabled)
-            self.keys.setItem(place, 0, title)
-            self.keys.setItem(place, 1, self._key_cells[name])
+            self.keys.setItem(index, 0, title)
+            self.keys.setItem(index, 1, self._key_cells[name])
 
         self.problem = label(role="error", wrap=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel, self)

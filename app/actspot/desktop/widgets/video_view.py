@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from actspot.desktop.presenters.meter import FrameRateMeter
 from actspot.desktop.presenters.scene import Scene
-from actspot.desktop.presenters.wording import clock, rough_time
+from actspot.desktop.presenters.wording import format_time, rough_time
 from actspot.drawing import colors
 from actspot.drawing.angles import draw_angle
 from actspot.drawing.canvas import Viewport, arrange, draw_image, image_of, painting
@@ -108,7 +108,7 @@ class VideoView(QWidget):
     def paintEvent(self, _: QPaintEvent) -> None:
         scene = self.scene
         with painting(self) as painter:
-            painter.fillRect(self.rect(), colors.STAGE)
+            painter.fillRect(self.rect(), colors.CANVAS)
             if scene.info:
                 for stream, rect in self._fitted().items():
                     self._draw_image(painter, scene.info, stream, rect)
@@ -128,13 +128,13 @@ class VideoView(QWidget):
         painter.setClipRect(rect)
         draw_image(painter, viewport.rect, self._images[stream], scene.mirror)
         if scene.zone and (stream == "color" or not info.color):
-            painter.setPen(QPen(colors.faded(colors.PAPER, 0.7), 1.5, Qt.PenStyle.DashLine))
+            painter.setPen(QPen(colors.faded(colors.NEAR_WHITE, 0.7), 1.5, Qt.PenStyle.DashLine))
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(viewport.area(scene.zone))
         bodies = []
         for person in scene.people if scene.overlay else ():
-            driving = action.joints if (action := scene.actions.get(person.action or "")) else ()
-            if body := draw_body(painter, viewport, person, stream == "depth", driving):
+            highlighted = action.joints if (action := scene.actions.get(person.action or "")) else ()
+            if body := draw_body(painter, viewport, person, stream == "depth", highlighted):
                 bodies.append((person, body))
         for number, angle, degrees in scene.angles:
             poses = (p.depth_pose if stream == "depth" else p.pose for p in scene.people if p.id == number)
@@ -147,18 +147,18 @@ class VideoView(QWidget):
         images = [self._shown(rect).adjusted(_MARGIN, _MARGIN, -_MARGIN, -_MARGIN) for rect in self._fitted().values()]
         painter.setFont(sized(self.font(), 12, bold=True))
         if scene.simulated:
-            draw_tag(painter, SIMULATED, images[0].topLeft(), images[0], ink=colors.CAUTION)
+            draw_tag(painter, SIMULATED, images[0].topLeft(), images[0], foreground=colors.CAUTION)
         if status := scene.recording:
             left = "" if status.seconds_left is None else f"  ·  {rough_time(status.seconds_left)} left on the disk"
-            text = f"Recording  {clock(status.seconds)}{left}"
+            text = f"Recording  {format_time(status.seconds)}{left}"
             dot = draw_tag(painter, text, area.topRight(), area, colors.RECORDING, icon=True)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(colors.PAPER)
+            painter.setBrush(colors.NEAR_WHITE)
             painter.drawEllipse(dot.adjusted(1, 1, -1, -1))
         painter.setFont(sized(self.font(), max(14, area.height() / 34)))
         foot = QPointF(area.center().x(), area.bottom())
         if scene.busy:
             spinner = draw_tag(painter, scene.busy, foot if scene.images else area.center(), area, icon=True)
-            draw_spinner(painter, spinner, colors.PAPER, time.monotonic())
+            draw_spinner(painter, spinner, colors.NEAR_WHITE, time.monotonic())
         elif scene.advice:
-            draw_tag(painter, scene.advice.value, foot, area, ink=colors.CAUTION)
+            draw_tag(painter, scene.advice.value, foot, area, foreground=colors.CAUTION)

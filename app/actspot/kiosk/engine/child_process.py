@@ -50,9 +50,9 @@ class ChildProcess:
         self._stopping = False
         self._sending = threading.Lock()
 
-    def send(self, order: object) -> None:
+    def send(self, instruction: object) -> None:
         with self._sending, suppress(OSError):  # its death shows in `receive`
-            self._pipe.send(order)
+            self._pipe.send(instruction)
 
     def stop(self) -> None:
         if not self._stopping:
@@ -113,11 +113,11 @@ class ParentConnection(logging.Handler):
 
     def __init__(self, pipe: "Connection[Any, Any]") -> None:
         super().__init__()
-        self.stopping, self.ordered = threading.Event(), threading.Event()
-        self.order: object = None
+        self.stopping, self.instructed = threading.Event(), threading.Event()
+        self.instruction: object = None
         self._pipe = pipe
         self._sending = threading.RLock()
-        threading.Thread(target=self._listen, name="actspot-orders", daemon=True).start()
+        threading.Thread(target=self._listen, name="actspot-instructions", daemon=True).start()
 
     def send(self, item: object) -> None:
         with self._sending, suppress(OSError):
@@ -128,11 +128,11 @@ class ParentConnection(logging.Handler):
 
     def _listen(self) -> None:
         with suppress(EOFError, OSError):
-            while (order := self._pipe.recv()) is not None:
-                self.order = order
-                self.ordered.set()
+            while (instruction := self._pipe.recv()) is not None:
+                self.instruction = instruction
+                self.instructed.set()
         self.stopping.set()
-        self.ordered.set()
+        self.instructed.set()
         time.sleep(_STOP_TIMEOUT)
         os._exit(1)
 

@@ -53,13 +53,13 @@ class RemoteControl:
                 for timed in OscPacket(listener.recv(4096)).messages:
                     # A button sends 1 as it goes down and 0 as it comes up, and a toggle its state.
                     on = timed.message.params[:1] != [0]
-                    self._obey(timed.message.address.removeprefix("/actspot/"), on)
+                    self._apply(timed.message.address.removeprefix("/actspot/"), on)
 
     def _on_text(self, text: str) -> None:
         with suppress(ValueError, LookupError, TypeError, RecursionError):
-            self._obey(json.loads(text)["command"], True)
+            self._apply(json.loads(text)["command"], True)
 
-    def _obey(self, command: str, on: bool) -> None:
+    def _apply(self, command: str, on: bool) -> None:
         with self._lock:
             before = self.state
             if command == "reset" and on:

@@ -31,7 +31,7 @@ _PARTIALS = ((1, 1.0, 0.42), (2, 0.16, 0.25), (4, 0.22, 0.11), (10, 0.04, 0.025)
 _RING, _REVERB = 2.0, 0.3  # seconds for which a note is heard, and in which the room's echo decays
 
 
-class SoundTrack:
+class SoundEffects:
     """Plays what each change of view calls for."""
 
     def __init__(self, config: KioskConfig, output: AudioOutput) -> None:

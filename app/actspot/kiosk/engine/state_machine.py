@@ -12,10 +12,8 @@ from actspot.kiosk.engine.placement import FacingEstimator, JointVisibility, ste
 from actspot.kiosk.engine.view import ControlState, KioskBody, KioskView, Phase, Step
 
 SECONDS: dict[Phase, float] = {"greet": 2.0, "ready": 3.0, "verdict": 1.8, "result": 7.0}
-_ADVICE_DELAY, _ADVICE_RELEASE = (
-    1.2,
-    0.4,
-)  # seconds for which advice must hold before it is given, and be moot before it goes
+_ADVICE_DELAY = 1.2  # seconds for which advice must apply before it is shown
+_ADVICE_RELEASE = 0.4  # seconds for which it must no longer apply before it is hidden
 _ADVICE_TIMEOUT = 12.0  # seconds of guidance after which someone plays where they are: the camera may be placed badly
 _EVENT_MEMORY = 1.0  # seconds
 _VISIT = 2.0  # seconds in view that make a visitor

@@ -24,11 +24,11 @@ class ScreenStatus(Enum):
     """What the screen says, several times a second."""
 
     STARTING = 1
-    PROVEN = 2
+    RUNNING = 2
     QUIT = 3  # staff pressed the chord
 
 
-def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch], None]) -> None:
+def supervise(launch: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch], None]) -> None:
     """Returns on the chord, SIGINT or SIGTERM. Raises ActspotError if the kiosk fails before it has ever run."""
     stopping, backoff = threading.Event(), Backoff()
     child: ChildProcess | None = None
@@ -40,18 +40,18 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
             child.stop()
 
     _on_signal(stop)
-    with rotating_log(job.folder):
-        log.info("The kiosk is starting. Ctrl+Shift+Q ends it. Its log and counts are in %s.", job.folder)
-        for problem in job.config.problems:
+    with rotating_log(launch.folder):
+        log.info("The kiosk is starting. Ctrl+Shift+Q ends it. Its log and counts are in %s.", launch.folder)
+        for problem in launch.config.problems:
             log.warning("%s", problem)
         while not stopping.is_set():
-            child, reason = ChildProcess("screen", screen, job), ""
+            child, reason = ChildProcess("screen", screen, launch), ""
             for item in child.receive(starting=lambda status: status is ScreenStatus.STARTING):
                 opened = True
                 if stopping.is_set() or item is ScreenStatus.QUIT:
                     stop()
-                elif item is ScreenStatus.PROVEN and not job.proven:
-                    job = replace(job, proven=True)
+                elif item is ScreenStatus.RUNNING and not launch.has_run:
+                    launch = replace(launch, has_run=True)
                 elif isinstance(item, ChildFailure):
                     reason = item.reason
             status = child.close()
@@ -61,7 +61,7 @@ def supervise(job: KioskLaunch, screen: Callable[[ParentConnection, KioskLaunch]
                 raise ActspotError(
                     f"The kiosk's window could not open (status {status}). Check that the desktop is up."
                 )
-            if reason and not job.proven:
+            if reason and not launch.has_run:
                 raise ActspotError(reason)
             log.warning("The screen ended (%s). Starting it again.", reason or f"status {status}")
             backoff.wait(stopping)

@@ -20,7 +20,7 @@ class ControlState:
 
 
 @dataclass(frozen=True)
-class WorkerOrder:
+class WorkerInstruction:
     """What the screen's process tells a worker: first to start, and then whenever a command has come."""
 
     source: str

@@ -34,7 +34,7 @@ class SimulatedVisitors(Source):
         upright = [action for action in actions.values() if not action.needs_legs] or list(actions.values())
         self._rest = upright[0].prototype[0]
         self._free_actions = cycle(upright)
-        self._stage = DemoRoom()
+        self._room = DemoRoom()
         self._view = KioskView("attract")
 
     def watch(self, view: KioskView) -> None:
@@ -42,7 +42,7 @@ class SimulatedVisitors(Source):
 
     def frames(self, start: float = 0.0) -> Iterator[Frame]:
         for tick, skeletons in zip(count(), self.skeletons()):
-            yield Frame(tick / TICK_RATE, partial(self._stage.image, skeletons, tick), intrinsics=INTRINSICS)
+            yield Frame(tick / TICK_RATE, partial(self._room.image, skeletons, tick), intrinsics=INTRINSICS)
 
     def close(self) -> None:
         """It holds nothing but memory."""

@@ -16,8 +16,8 @@ from actspot.core.records import Frame, FrameResult, Person
 from actspot.kiosk.engine.child_process import LOAD_TIMEOUT, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.counts import DailyCounts
-from actspot.kiosk.engine.show import KioskShow
-from actspot.kiosk.engine.view import KioskView, WorkerOrder
+from actspot.kiosk.engine.presenter import KioskPresenter
+from actspot.kiosk.engine.view import KioskView, WorkerInstruction
 from actspot.kiosk.engine.visitors import SimulatedVisitors
 from actspot.model.file import load_model
 from actspot.model.kinds import Model
@@ -79,7 +79,7 @@ class KioskWorker:
         self, parent: ParentConnection, config: KioskConfig, folder: Path, opener: Callable[[KioskConfig], KioskSource]
     ) -> None:
         self._parent, self._config, self._folder, self._opener = parent, config, folder, opener
-        self._feed: KioskSource | None = None
+        self._opened: KioskSource | None = None
         self._interrupt = threading.Event()
         self._busy_view: tuple[KioskView, float] | None = None  # what to show in place of images, and until when
 
@@ -87,26 +87,26 @@ class KioskWorker:
         """Loads what is slow to load, and then waits to be given a source."""
         parent = self._parent
         _warm_up(self._report_compiling)
-        if not parent.ordered.is_set() and self._config.source != "demo":
+        if not parent.instructed.is_set() and self._config.source != "demo":
             pose_backend().preload()
-        parent.ordered.wait()
+        parent.instructed.wait()
         if parent.stopping.is_set():
             return
-        self._config = replace(self._config, source=self._order.source)
+        self._config = replace(self._config, source=self._instruction.source)
         threading.Thread(target=self._heartbeat, name="actspot-heartbeat", daemon=True).start()
         model = load_model(self._config.recognition.model)
-        while not parent.stopping.is_set() and (feed := self._open()):
-            counts = DailyCounts(None if feed.stand_in else self._folder / "counts")
-            with feed.source:
-                self._show(feed, model, counts)
+        while not parent.stopping.is_set() and (opened := self._open()):
+            counts = DailyCounts(None if opened.stand_in else self._folder / "counts")
+            with opened.source:
+                self._show(opened, model, counts)
 
     @property
-    def _order(self) -> WorkerOrder:
-        assert isinstance(self._parent.order, WorkerOrder)
-        return self._parent.order
+    def _instruction(self) -> WorkerInstruction:
+        assert isinstance(self._parent.instruction, WorkerInstruction)
+        return self._parent.instruction
 
     def _report_compiling(self) -> None:
-        if compiling() and self._parent.ordered.is_set():  # a spare is not listened to
+        if compiling() and self._parent.instructed.is_set():  # a spare is not listened to
             self._parent.send(KioskView("starting", reason=COMPILING))
 
     def _open(self) -> KioskSource | None:
@@ -142,14 +142,14 @@ class KioskWorker:
         which = self._config.source.partition(",")[0]
         return any(which in (camera.spec, camera.spec.partition(":")[0]) for camera in find_cameras())
 
-    def _show(self, feed: KioskSource, model: Model, counts: DailyCounts) -> None:
+    def _show(self, opened: KioskSource, model: Model, counts: DailyCounts) -> None:
         """Until the demo gives way to a camera, or the kiosk stops. After an unplugging, the game starts afresh."""
-        config, source = self._config, feed.source
+        config, source = self._config, opened.source
         if config.recognition.max_distance and not source.info.depth:
             raise ActspotError(
                 f"recognition.max_distance: it needs depth, and {source.info.name} has none. Use a zone."
             )
-        self._feed = feed
+        self._opened = opened
         with self._busy(KioskView("starting"), _LONGEST_PREPARATION):
             pipeline = Pipeline(source.info, model, config.recognition)
         with pipeline:  # it outlives unpluggings, since MediaPipe does not give all its memory back
@@ -157,19 +157,19 @@ class KioskWorker:
                 self._interrupt.clear()
                 if config is not self._config or self._parent.stopping.is_set():
                     break
-                show = KioskShow(config, source.info, counts)
+                presenter = KioskPresenter(config, source.info, counts)
                 for result in pipeline.run(source, self._interrupt):
                     if source.connected and (result.fresh or result.messages):
                         self._parent.send(_for_triggers(result))  # before the view, which takes a while to make
-                    view = replace(show.update(result, self._order.control), stand_in=feed.stand_in)
-                    feed.watch(view)
+                    view = replace(presenter.update(result, self._instruction.control), stand_in=opened.stand_in)
+                    opened.watch(view)
                     if source.connected:
                         self._parent.send(view)
                 if not self._interrupt.is_set():
                     raise ActspotError(f"{source.info.name} holds no pictures. Choose another source.")
                 while not source.connected and not self._parent.stopping.wait(0.05):
                     pass
-        self._feed = None
+        self._opened = None
 
     @contextmanager
     def _busy(self, view: KioskView, seconds: float) -> Iterator[None]:
@@ -184,8 +184,8 @@ class KioskWorker:
         """Beats only while there is a good reason for no images. Any other silence gets this process replaced."""
         searched = fine = time.monotonic()
         while not self._parent.stopping.wait(_HEARTBEAT):
-            now, feed, busy = time.monotonic(), self._feed, self._busy_view
-            unplugged = feed is not None and not feed.source.connected
+            now, opened, busy = time.monotonic(), self._opened, self._busy_view
+            unplugged = opened is not None and not opened.source.connected
             if unplugged:
                 self._interrupt.set()
                 self._parent.send(KioskView("waiting"))
@@ -193,7 +193,7 @@ class KioskWorker:
                 self._parent.send(busy[0])
             elif compiling():
                 self._parent.send(None)
-            if feed and now - searched > _SEARCH:
+            if opened and now - searched > _SEARCH:
                 searched = now
                 if self._find_camera():
                     self._interrupt.set()

@@ -12,7 +12,7 @@ from actspot.core.records import FrameResult
 from actspot.kiosk.engine.child_process import Backoff, ChildFailure, ChildProcess, ParentConnection
 from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.control import RemoteControl
-from actspot.kiosk.engine.view import KioskView, WorkerOrder
+from actspot.kiosk.engine.view import KioskView, WorkerInstruction
 from actspot.model.file import load_model
 from actspot.sources.registry import display_name
 from actspot.triggers.dispatch import TriggerError, Triggers
@@ -33,25 +33,25 @@ class KioskLaunch:
     folder: Path  # for the log and the counts
     opener: "Callable[[KioskConfig], KioskSource] | None" = None  # in place of `worker.open_kiosk_source`
     windowed: bool = False
-    proven: bool = False  # it has run, so a failure is something to outlast and no mistake in the set-up
+    has_run: bool = False  # it has run, so a failure is something to outlast and no mistake in the set-up
 
 
 class WorkerSupervisor:
     """Restarts workers, on a thread of its own. `view` is the newest; `failure` says why none could ever start."""
 
-    def __init__(self, job: KioskLaunch) -> None:
+    def __init__(self, launch: KioskLaunch) -> None:
         self.view = KioskView("starting")
         self.failure: str | None = None
-        self.proven = job.proven
-        self._job, self._source = job, job.config.source
-        self._stopping, self._ordering = threading.Event(), threading.Lock()
-        self._actions = [action.name for action in load_model(job.config.recognition.model).actions]
-        self._ordered: ChildProcess | None = None
+        self.has_run = launch.has_run
+        self._launch, self._source = launch, launch.config.source
+        self._stopping, self._instructing = threading.Event(), threading.Lock()
+        self._actions = load_model(launch.config.recognition.model).action_names
+        self._instructed: ChildProcess | None = None
         try:
-            self._triggers = Triggers(job.config.triggers, MessageSequencer(monotonic=True))
+            self._triggers = Triggers(launch.config.triggers, MessageSequencer(monotonic=True))
         except TriggerError as error:
             raise ActspotError(f"triggers.{error.setting}: {error}") from error
-        self._control = RemoteControl(job.config.control, job.config.triggers.origins, self._send_order)
+        self._control = RemoteControl(launch.config.control, launch.config.triggers.origins, self._instruct)
         self._worker = self._new_worker()
         self._spare: ChildProcess | None = None
         self._thread = threading.Thread(target=self._run, name="actspot-worker-supervisor", daemon=True)
@@ -76,17 +76,17 @@ class WorkerSupervisor:
         self._triggers.close()
 
     def _new_worker(self) -> ChildProcess:
-        return ChildProcess("worker", _work, self._job)
+        return ChildProcess("worker", _work, self._launch)
 
-    def _send_order(self) -> None:
-        with self._ordering:
-            if self._ordered:
-                self._ordered.send(WorkerOrder(self._source, self._control.state))
+    def _instruct(self) -> None:
+        with self._instructing:
+            if self._instructed:
+                self._instructed.send(WorkerInstruction(self._source, self._control.state))
 
     def _show(self, view: KioskView) -> None:
         self.view, action = view, view.action if view.phase in ("round", "verdict") else None
         players, scores = tuple(p.person for p in view.players), tuple(p.score for p in view.players)
-        rounds = self._job.config.game.rounds
+        rounds = self._launch.config.game.rounds
         self._triggers.publish_game(
             GameState(0, view.phase, view.round, rounds, action or "", players, scores, view.best)
         )
@@ -94,12 +94,12 @@ class WorkerSupervisor:
     def _run(self) -> None:
         backoff = Backoff()
         while True:
-            self._ordered = self._worker
-            self._send_order()
+            self._instructed = self._worker
+            self._instruct()
             reason = self._listen()
             status = self._worker.close()
             self._triggers.interrupt()
-            if reason and not self.proven:
+            if reason and not self.has_run:
                 self.failure = reason
             if self.failure or self._stopping.is_set():
                 return
@@ -124,7 +124,7 @@ class WorkerSupervisor:
                     self._triggers.interrupt()
                 self._show(item)
                 if running and not was_running:
-                    self.proven, self._spare = True, self._spare or self._new_worker()
+                    self.has_run, self._spare = True, self._spare or self._new_worker()
                     log.info("Running on %s (worker %s).", display_name(self._source) or "the demo", self._worker.pid)
         return reason
 
@@ -133,10 +133,10 @@ def _is_starting(item: object) -> bool:
     return item.phase == "starting" if isinstance(item, KioskView) else not isinstance(item, FrameResult)
 
 
-def _work(parent: ParentConnection, job: KioskLaunch) -> None:
+def _work(parent: ParentConnection, launch: KioskLaunch) -> None:
     from actspot.core.system_libraries import check_opencv
 
     check_opencv()
     from actspot.kiosk.engine.worker import KioskWorker, open_kiosk_source  # slow, and only a worker needs it
 
-    KioskWorker(parent, job.config, job.folder, job.opener or open_kiosk_source).run()
+    KioskWorker(parent, launch.config, launch.folder, launch.opener or open_kiosk_source).run()

@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QGuiApplication
 
 _WINDOWS_AWAKE = 0x80000003  # ES_CONTINUOUS | ES_DISPLAY_REQUIRED | ES_SYSTEM_REQUIRED
-_NUDGE_MILLISECONDS = 20_000
+_RESET_MILLISECONDS = 20_000
 
 log = logging.getLogger("actspot")
 
@@ -26,12 +26,12 @@ def keep_awake(owner: QObject) -> None:
     elif sys.platform == "darwin":
         subprocess.Popen(["/usr/bin/caffeinate", "-di", "-w", str(os.getpid())])
     else:
-        _ask_the_desktop()
+        _inhibit_screen_saver()
         if platform == "xcb":
-            _nudge_the_x_server(owner)
+            _keep_x_server_awake(owner)
 
 
-def _ask_the_desktop() -> None:
+def _inhibit_screen_saver() -> None:
     """GNOME, KDE and Xfce answer to this, on Wayland too. They lift it when our connection closes."""
     from PySide6.QtDBus import QDBusConnection, QDBusMessage
 
@@ -41,7 +41,7 @@ def _ask_the_desktop() -> None:
     QDBusConnection.sessionBus().asyncCall(request)
 
 
-def _nudge_the_x_server(owner: QObject) -> None:
+def _keep_x_server_awake(owner: QObject) -> None:
     """A bare X server blanks the screen by itself. This counts as input, and changes no setting."""
     from Xlib import X
     from Xlib.display import Display
@@ -54,11 +54,11 @@ def _nudge_the_x_server(owner: QObject) -> None:
         log.warning("The screen may go blank: %s. Switch blanking off in the system's settings.", error)
         return
 
-    def nudge() -> None:
+    def reset_screen_saver() -> None:
         display.force_screen_saver(X.ScreenSaverReset)
         display.flush()
 
-    nudge()
-    timer = QTimer(owner, interval=_NUDGE_MILLISECONDS)
-    timer.timeout.connect(nudge)
+    reset_screen_saver()
+    timer = QTimer(owner, interval=_RESET_MILLISECONDS)
+    timer.timeout.connect(reset_screen_saver)
     timer.start()

@@ -1,4 +1,4 @@
-"""All the words and signs that are drawn over the stage."""
+"""All the words and signs that are drawn over the figures."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,11 +11,11 @@ from actspot.core.skeleton import HEAD
 from actspot.drawing.colors import faded
 from actspot.drawing.tags import draw_spinner
 from actspot.kiosk.engine.view import KioskView
-from actspot.kiosk.screen.stage import Stage
+from actspot.kiosk.screen.figure_layer import FigureLayer
 from actspot.kiosk.screen.text import TextPainter
 from actspot.kiosk.screen.theme import KioskLayout, KioskTheme, part
 
-_CHEER = 1.6  # seconds for which points are shown
+_POINTS_SECONDS = 1.6  # seconds for which points are shown
 _CAPTION_SECONDS = 6.0  # seconds, after which the people have the screen to themselves
 _BADGE, _MARGIN, _LABEL, _GAP = 52, 30, 76, 14  # pixels
 
@@ -69,7 +69,7 @@ class Captions:
             painter.setBrush(faded(self._theme.background, 1 if self._over_pictures else 0.8))
             painter.drawRoundedRect(self._layout.panel, 36, 36)
 
-    def draw(self, painter: QPainter, view: KioskView, stage: Stage, performed: str, seconds: float) -> None:
+    def draw(self, painter: QPainter, view: KioskView, figures: FigureLayer, performed: str, seconds: float) -> None:
         """`performed` is the action that the main performer shows."""
         self._has_named = view.shows_people and (self._has_named or any(body.action for body in view.bodies))
         if view.phase == "attract":
@@ -78,11 +78,11 @@ class Captions:
             self._draw_pause(painter, view, seconds)
         elif view.players:
             self._draw_panel(painter, view)
-            self._draw_scores(painter, view, stage)
+            self._draw_scores(painter, view, figures)
         else:
-            self._draw_lobby(painter, view, stage)
+            self._draw_lobby(painter, view, figures)
             if not view.step:
-                self._draw_labels(painter, view, stage)
+                self._draw_labels(painter, view, figures)
         self._draw_badges(painter, view)
 
     def _headline(self, painter: QPainter, title: str, detail: str) -> None:
@@ -103,20 +103,20 @@ class Captions:
         self._text.write(painter, part(whole, 0.08, 0.4, 0.92, 0.6), self._config.text_for(view.phase), theme.text, 88)
         self._text.write(painter, part(whole, 0.1, 0.62, 0.9, 0.78), view.reason, theme.text, 32)
 
-    def _draw_lobby(self, painter: QPainter, view: KioskView, stage: Stage) -> None:
+    def _draw_lobby(self, painter: QPainter, view: KioskView, figures: FigureLayer) -> None:
         config, theme = self._config, self._theme
         if view.step:
             self._headline(painter, config.text_for(view.step), "")
-            self._draw_guidance(painter, view, stage)
+            self._draw_guidance(painter, view, figures)
         elif view.elapsed < _CAPTION_SECONDS and not self._has_named:
             self._headline(painter, config.text_for(view.phase), config.text_for(f"{view.phase}_detail"))
         if view.action:
             offer = config.text_for("start", action=config.title(view.action))
             self._text.write_pill(painter, part(self._layout.offer, 0, 0.84, 1, 1), offer, theme.accent)
 
-    def _draw_guidance(self, painter: QPainter, view: KioskView, stage: Stage) -> None:
+    def _draw_guidance(self, painter: QPainter, view: KioskView, figures: FigureLayer) -> None:
         """A spot on the floor, and chevrons that run the way to go. Forwards is up, as on a road sign."""
-        accent, (left, top), zoom = self._theme.accent, stage.framing.corner.tolist(), stage.framing.zoom
+        accent, (left, top), zoom = self._theme.accent, figures.framing.corner.tolist(), figures.framing.zoom
         spot = QPointF(left + (1 - view.centre) * view.aspect * zoom, top + 0.9 * zoom)
         painter.setBrush(faded(accent, 0.14))
         painter.setPen(QPen(faded(accent, 0.7 + 0.3 * sin(view.elapsed * 5)), 6))
@@ -132,19 +132,19 @@ class Captions:
                 painter.drawPolyline(chevron)
         painter.restore()
 
-    def _draw_labels(self, painter: QPainter, view: KioskView, stage: Stage) -> None:
+    def _draw_labels(self, painter: QPainter, view: KioskView, figures: FigureLayer) -> None:
         """Each person's action, above their head."""
-        named = [body for body in view.bodies if body.action and body.id in stage.visitors]
+        named = [body for body in view.bodies if body.action and body.id in figures.visitors]
         titles, rects = [self._config.title(body.action or "") for body in named], []
-        room = self._layout.stage(self._layout.offer if view.action else None)
+        room = self._layout.people_area(self._layout.offer if view.action else None)
         for body, title in zip(named, titles, strict=True):
-            figure = stage.visitors[body.id]
+            figure = figures.visitors[body.id]
             x, y, _ = figure.pixels[HEAD].tolist()
             width = min(self._text.pill_width(title, _LABEL), room.width() / len(named) - _GAP)
             top = min(max(y - 0.24 * figure.pixel_metre - _LABEL, room.top()), room.bottom() - _LABEL)
             rects.append(QRectF(x - width / 2, top, width, _LABEL))
         for body, title, rect in zip(named, titles, spread(rects, room), strict=True):
-            self._text.write_pill(painter, rect, title, self._theme.player(stage.slot_of(view, body)))
+            self._text.write_pill(painter, rect, title, self._theme.player(figures.slot_of(view, body)))
 
     def _draw_panel(self, painter: QPainter, view: KioskView) -> None:
         config, theme, rows, write = self._config, self._theme, PanelRows.of(self._layout), self._text.write
@@ -191,8 +191,12 @@ class Captions:
         painter.setPen(QPen(theme.accent, 4 + side * 0.03, c=Qt.PenCapStyle.RoundCap))
         painter.drawArc(ring, 90 * 16, round(share * 360 * 16))
 
-    def _draw_scores(self, painter: QPainter, view: KioskView, stage: Stage) -> None:
-        room, together, text_for = self._layout.stage(self._layout.panel), len(view.players) > 1, self._config.text_for
+    def _draw_scores(self, painter: QPainter, view: KioskView, figures: FigureLayer) -> None:
+        room, together, text_for = (
+            self._layout.people_area(self._layout.panel),
+            len(view.players) > 1,
+            self._config.text_for,
+        )
         for index, player in enumerate(view.players):
             color, middle = (
                 self._theme.players[index],
@@ -202,7 +206,7 @@ class Captions:
             if together:
                 self._text.write(painter, part(card, 0, 0, 1, 0.28), text_for("player", player=index + 1), color, 34)
             self._text.write(painter, part(card, 0, 0.28, 1, 1), str(player.score), color, 92, True)
-            share = (view.time - player.gained_at) / _CHEER
+            share = (view.time - player.gained_at) / _POINTS_SECONDS
             if player.gained and share < 1 and view.phase != "result":
                 rect = QRectF(middle - 180, card.bottom() + 6 + 120 * (1 - min(3 * share, 1)) ** 2, 360, 96)
                 self._text.write_pill(painter, rect, text_for("points", points=player.gained), self._theme.accent)

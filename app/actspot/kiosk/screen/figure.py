@@ -7,9 +7,9 @@ import numpy as np
 from actspot.core.arrays import Floats
 from actspot.core.records import Depth
 from actspot.core.skeleton import ANKLES, ELBOWS, HEAD, HIPS, JOINT_COUNT, KNEES, SHOULDERS, WRISTS
+from actspot.kiosk.screen.height_field import depth_fields, surface_of_depth, surface_of_joints
 from actspot.kiosk.screen.raster import Pixels
-from actspot.kiosk.screen.relief import depth_fields, relief_of_depth, relief_of_joints
-from actspot.kiosk.screen.trails import Haze, Sparks, Threads
+from actspot.kiosk.screen.trails import HandTrail, Haze, Sparks
 
 _FOLLOW, _FADE = 0.05, 0.15  # seconds in which joints, and opacity and colours, go two thirds of the way
 _SLOW, _FAST = 0.35, 1.3  # metres a second, at which a hand leaves no light and all of it
@@ -33,7 +33,7 @@ class AnimatedFigure:
         self.pixels = self.joints
         self._corner, self._zoom = np.zeros(2, np.float32), 1.0
         self._velocity = np.zeros((JOINT_COUNT, 2), np.float32)  # metres a second
-        self._threads = Threads(), Threads()
+        self._hand_trails = HandTrail(), HandTrail()
         self._depth: Depth | None = None
         self._fields: Floats | None = None
         self._new_fields: Floats | None = None
@@ -79,22 +79,22 @@ class AnimatedFigure:
         feet = np.array([points[ANKLES, 0].mean(), points[ANKLES, 1].max() + 0.08 * metre])
         haze.glow(feet[None], (0.8 * metre, 0.11 * metre), 0.5 * self.opacity, upper)
         haze.glow(points[WRISTS], (0.2 * min(metre, 700),) * 2, 0.6 * energy[WRISTS], rim)
-        for threads, joint in zip(self._threads, WRISTS, strict=True):
+        for trail, joint in zip(self._hand_trails, WRISTS, strict=True):
             side = np.tanh((points[joint - 2, 0] - centre[0]) / (0.1 * metre))  # the elbow's
             drift = (points[joint] - centre) * (1.1, 0.6) + (side * min(0.55 * metre, 280), 0)
-            threads.update(points[joint], drift, float(energy[joint]), dt, seconds)
+            trail.update(points[joint], drift, float(energy[joint]), dt, seconds)
         for joint in WRISTS + ANKLES:
             sparks.emit(points[joint], self._velocity[joint] * metre, upper, 70 * dt * energy[joint], 50)
         sparks.emit(centre, np.zeros(2, np.float32), upper, 9 * dt * strength, 0.7 * metre)
 
-    def draw_threads(self, frame: Pixels, cover: float) -> None:
-        for threads in self._threads:
-            threads.draw(frame, self.colors[[2, 0, 1, 3]], cover)
+    def draw_hand_trails(self, frame: Pixels, occlusion: float) -> None:
+        for trail in self._hand_trails:
+            trail.draw(frame, self.colors[[2, 0, 1, 3]], occlusion)
 
     def draw(self, frame: Pixels, seconds: float, bottom: float = np.inf) -> None:
         metre, size = self.pixel_metre, (frame.shape[1], frame.shape[0])
         if self._fields is None:
-            relief = relief_of_joints(self.pixels, metre, size)
+            surface = surface_of_joints(self.pixels, metre, size)
         else:
-            relief = relief_of_depth(self._fields, self._corner, self._zoom / len(self._fields), metre, size)
-        relief.draw(frame, self.colors, metre, self.opacity, seconds, bottom)
+            surface = surface_of_depth(self._fields, self._corner, self._zoom / len(self._fields), metre, size)
+        surface.draw(frame, self.colors, metre, self.opacity, seconds, bottom)

@@ -18,10 +18,10 @@ from actspot.kiosk.screen.window import FRAME_MILLISECONDS, KioskWindow
 log = logging.getLogger("actspot")
 
 
-def run_screen(parent: ParentConnection, job: KioskLaunch, worker_supervisor: WorkerSupervisor) -> None:
+def run_screen(parent: ParentConnection, launch: KioskLaunch, worker_supervisor: WorkerSupervisor) -> None:
     app = application()
     app.setWindowIcon(app_icon())
-    window = KioskWindow(job.config, job.windowed)
+    window = KioskWindow(launch.config, launch.windowed)
 
     def give_up(_: type[BaseException], error: BaseException, __: TracebackType | None) -> None:
         """Qt would carry on with a screen that no longer draws."""
@@ -31,20 +31,20 @@ def run_screen(parent: ParentConnection, job: KioskLaunch, worker_supervisor: Wo
     sys.excepthook = give_up
     compile_kernels()  # before the watchdog expects heartbeats
 
-    def tick() -> None:
-        parent.send(ScreenStatus.PROVEN if worker_supervisor.proven else ScreenStatus.STARTING)
+    def on_timer() -> None:
+        parent.send(ScreenStatus.RUNNING if worker_supervisor.has_run else ScreenStatus.STARTING)
         window.present(worker_supervisor.view)
         if parent.stopping.is_set() or not worker_supervisor.alive:
             app.exit(0)
 
     timer = QTimer(window, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
-    timer.timeout.connect(tick)
+    timer.timeout.connect(on_timer)
     timer.start()
     window.dismissed.connect(lambda: parent.send(ScreenStatus.QUIT))
     for change in (app.screenAdded, app.screenRemoved):
         change.connect(window.take_screen, Qt.ConnectionType.QueuedConnection)
     window.take_screen()
-    if not job.windowed:
+    if not launch.windowed:
         keep_awake(window)
     app.exec()
     window.release()

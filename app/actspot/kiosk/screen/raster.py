@@ -160,10 +160,12 @@ def _blend(frame: Pixels, y: int, x: int, blue: float, green: float, red: float,
 
 
 @kernel
-def draw_lines(frame: Pixels, points: Floats, opacities: Floats, colors: Floats, width: float, cover: float) -> None:
+def draw_lines(
+    frame: Pixels, points: Floats, opacities: Floats, colors: Floats, width: float, occlusion: float
+) -> None:
     """Soft polylines: `points` is (lines, n, 2), `opacities` (lines, n) and `colors` (lines, n, 3).
 
-    With `cover` 1 they hide what is behind them, and with 0 they only add light.
+    With `occlusion` 1 they hide what is behind them, and with 0 they only add light.
     """
     for line in range(points.shape[0]):
         for index in range(points.shape[1] - 1):
@@ -185,11 +187,13 @@ def draw_lines(frame: Pixels, points: Floats, opacities: Floats, colors: Floats,
                 for across in range(max(int(middle - reach) + 1, 0), min(int(middle + reach) + 1, frame.shape[steep])):
                     alpha = opacity * max(1 - ((across - middle) / reach) ** 2, 0.0)
                     y, x = (along, across) if steep else (across, along)
-                    _blend(frame, y, x, blue * alpha, green * alpha, red * alpha, alpha * cover)
+                    _blend(frame, y, x, blue * alpha, green * alpha, red * alpha, alpha * occlusion)
 
 
 @kernel
-def draw_dots(frame: Pixels, points: Floats, radii: Floats, opacities: Floats, colors: Floats, cover: float) -> None:
+def draw_dots(
+    frame: Pixels, points: Floats, radii: Floats, opacities: Floats, colors: Floats, occlusion: float
+) -> None:
     """Soft discs."""
     for index in range(len(points)):
         x, y, radius = points[index, 0], points[index, 1], radii[index]
@@ -199,7 +203,7 @@ def draw_dots(frame: Pixels, points: Floats, radii: Floats, opacities: Floats, c
                 if share > 0:
                     alpha = opacities[index] * share * share
                     blue, green, red = colors[index, 0] * alpha, colors[index, 1] * alpha, colors[index, 2] * alpha
-                    _blend(frame, row, column, blue, green, red, alpha * cover)
+                    _blend(frame, row, column, blue, green, red, alpha * occlusion)
 
 
 @kernel

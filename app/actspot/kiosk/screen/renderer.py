@@ -13,11 +13,11 @@ from actspot.kiosk.engine.config import KioskConfig
 from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.screen.backdrop import Backdrop
 from actspot.kiosk.screen.captions import Captions, PanelRows
+from actspot.kiosk.screen.figure_layer import ActionDemonstration, FigureLayer
 from actspot.kiosk.screen.media import MediaPlayer
-from actspot.kiosk.screen.stage import ActionDemonstration, Stage
 from actspot.kiosk.screen.theme import KioskLayout, KioskTheme, part
 
-_TURN_SECONDS = 5.2  # for which an idle performer shows each action
+_DEMONSTRATION_SECONDS = 5.2  # for which an idle performer shows each action
 _LOGO, _POP_UP = QSize(280, 84), QSize(520, 520)
 _STILL_SECONDS, _CLIP_SECONDS, _POP_UP_FADE = 2.5, 30.0, 0.25
 _MAX_POP_UPS = 4
@@ -42,7 +42,7 @@ class KioskRenderer:
         self.layout, self._config, self._theme = layout, config, KioskTheme(config)
         self._frame = np.full((layout.size[1], layout.size[0], 4), 255, np.uint8)
         self._image = image_over(self._frame)
-        self._backdrop, self._stage = Backdrop(self._theme, layout.size), Stage(self._theme, layout.size)
+        self._backdrop, self._figures = Backdrop(self._theme, layout.size), FigureLayer(self._theme, layout.size)
         self._captions = Captions(self._theme, layout, family)
         self._logo = MediaPlayer(config.screen.logo, _LOGO) if config.screen.logo else None
         self._pop_ups: list[_PopUp] = []
@@ -51,31 +51,31 @@ class KioskRenderer:
 
     def render(self, view: KioskView, dt: float) -> QImage:
         """`dt` is the seconds since the last frame."""
-        stage, layout, frame = self._stage, self.layout, self._frame
+        figures, layout, frame = self._figures, self.layout, self._frame
         self._seconds += dt
-        stage.advance(dt)
+        figures.advance(dt)
         beside = layout.panel if view.players else layout.offer if view.action else None
-        stage.show_visitors(view, layout.stage(beside), layout.whole)
+        figures.show_visitors(view, layout.people_area(beside), layout.whole)
         performers = self._performers(view)
-        stage.show_performers(performers, trails=view.phase == "attract")
-        self._celebrate(view, dt)
+        figures.show_performers(performers, trails=view.phase == "attract")
+        self._add_effects(view, dt)
         with painting(self._image) as painter:
             self._backdrop.draw(painter, view.phase, dt)
             if view.image is not None:
-                (x, y), zoom = stage.framing.corner.tolist(), stage.framing.zoom
+                (x, y), zoom = figures.framing.corner.tolist(), figures.framing.zoom
                 draw_image(painter, QRectF(x, y, zoom * view.aspect, zoom), image_of(view.image), mirror=True)
                 painter.fillRect(layout.whole, faded(self._theme.background, _PICTURE_DIMMING))
             painter.setOpacity(1 if view.image is None else 0.5)
-            painter.drawImage(QPoint(0, 0), image_over(stage.haze.layer(self._theme.cover), premultiplied=True))
+            painter.drawImage(QPoint(0, 0), image_over(figures.haze.layer(self._theme.occlusion), premultiplied=True))
             painter.setOpacity(1)
-            stage.draw_trails(frame)
+            figures.draw_trails(frame)
             if view.image is None:
-                stage.draw_visitors(frame)
-            self._draw_pop_ups(painter, layout.stage(beside), dt)
+                figures.draw_visitors(frame)
+            self._draw_pop_ups(painter, layout.people_area(beside), dt)
             self._captions.draw_cards(painter, view)
-            stage.draw_performers(frame)
+            figures.draw_performers(frame)
             performed = performers["middle"].action.name if "middle" in performers else ""
-            self._captions.draw(painter, view, stage, performed, self._seconds)
+            self._captions.draw(painter, view, figures, performed, self._seconds)
             if self._logo and self._logo.image:
                 painter.drawImage(QPoint(30, 28), self._logo.image)
         self._last = view
@@ -99,22 +99,22 @@ class KioskRenderer:
             rects = (0.02, 0.2, 0.38, 0.82), (0.62, 0.2, 0.98, 0.82), (0.25, 0.1, 0.75, 0.87)
         names, performers = self._config.game.actions or tuple(actions), {}
         for index, (name, edges) in enumerate(zip(("left", "right", "middle"), rects, strict=True)):
-            turn, elapsed = divmod(self._seconds + index * 1.7, _TURN_SECONDS)
+            turn, elapsed = divmod(self._seconds + index * 1.7, _DEMONSTRATION_SECONDS)
             action = actions[names[int(turn + index * len(names) / 3) % len(names)]]
             performers[name] = ActionDemonstration(action, elapsed, part(layout.whole, *edges), (index + 1) % 3)
         return performers
 
-    def _celebrate(self, view: KioskView, dt: float) -> None:
+    def _add_effects(self, view: KioskView, dt: float) -> None:
         """Sparks for an action, for points and for the result, and the action's own media."""
-        stage, whole, still = self._stage, self.layout.whole, np.zeros(2, np.float32)
+        figures, whole, still = self._figures, self.layout.whole, np.zeros(2, np.float32)
 
         def burst(person: int, count: int, speed: float) -> float | None:
             """Returns where they are across the screen."""
-            if not (figure := stage.visitors.get(person)):
+            if not (figure := figures.visitors.get(person)):
                 return None
             chest = figure.pixels[SHOULDERS, :2].mean(0)
-            stage.sparks.emit(chest, still, figure.colors[0], count, speed, 1.4)
-            stage.haze.add(chest[None], speed, np.array([0.35], np.float32), figure.colors[0])
+            figures.sparks.emit(chest, still, figure.colors[0], count, speed, 1.4)
+            figures.haze.add(chest[None], speed, np.array([0.35], np.float32), figure.colors[0])
             return float(chest[0])
 
         for event in view.events_since(self._last):
@@ -129,7 +129,7 @@ class KioskRenderer:
             for across, slot in ((0.3, 0), (0.95, 1)):
                 foot = np.array([across * whole.width(), whole.height()], np.float32)
                 upwards = np.array([(0.62 - across) * 2200, -1.9 * whole.height()], np.float32)
-                stage.sparks.emit(foot, upwards, self._theme.figure_colors(slot)[0], 150 * dt, 150, 1.5)
+                figures.sparks.emit(foot, upwards, self._theme.figure_colors(slot)[0], 150 * dt, 150, 1.5)
 
     def _draw_pop_ups(self, painter: QPainter, room: QRectF, dt: float) -> None:
         kept = []

@@ -39,7 +39,13 @@ class TextPainter:
         return QFontMetricsF(_font(self._family, height * 0.52, True)).horizontalAdvance(text) + height
 
     def write_pill(
-        self, painter: QPainter, rect: QRectF, text: str, fill: QColor, ink: QColor | None = None, align: float = 0.5
+        self,
+        painter: QPainter,
+        rect: QRectF,
+        text: str,
+        fill: QColor,
+        foreground: QColor | None = None,
+        align: float = 0.5,
     ) -> None:
         """On a pill as high as `rect`, and as wide as the text needs. `align` runs from 0, the left, to 1."""
         if not text:
@@ -50,7 +56,7 @@ class TextPainter:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(fill)
         painter.drawRoundedRect(pill, height / 2, height / 2)
-        rgb = (ink or self._background).rgb()
+        rgb = (foreground or self._background).rgb()
         _draw_centred(
             painter,
             pill,

@@ -22,7 +22,7 @@ class KioskTheme:
         self.config = config
         background = parse_color(config.colors["background"])
         self.background, self.dark = QColor(*background), is_dark(background)
-        self.cover = 0.3 if self.dark else 1.0  # how far trails hide what is behind them: light only shows on dark
+        self.occlusion = 0.3 if self.dark else 1.0  # how far trails hide what is behind them: light only shows on dark
         self.text = QColor(*readable(parse_color(config.colors["text"]), background, _TEXT_CONTRAST))
         self.accent, self.trail, *self.players = (
             QColor(*readable(parse_color(config.colors[name]), background)) for name in ("accent", "trail", *_PLAYERS)
@@ -83,14 +83,14 @@ class KioskLayout:
         """For the small figure that shows how to start a game."""
         return QRectF(290, 370, 500, 330) if self.portrait else QRectF(30, SHORT_SIDE - 520, 330, 410)
 
-    def stage(self, beside: QRectF | None = None) -> QRectF:
+    def people_area(self, beside: QRectF | None = None) -> QRectF:
         """Where people go, clear of the caption and of what is `beside` them."""
-        stage = self.whole.adjusted(30, self.caption.bottom() - 50, -30, -25)
+        area = self.whole.adjusted(30, self.caption.bottom() - 50, -30, -25)
         if beside and self.portrait:
-            stage.setTop(beside.bottom() + 90)
+            area.setTop(beside.bottom() + 90)
         elif beside:
-            stage.setLeft(beside.right())
-        return stage
+            area.setLeft(beside.right())
+        return area
 
 
 def part(rect: QRectF, left: float, top: float, right: float, bottom: float) -> QRectF:

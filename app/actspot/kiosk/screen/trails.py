@@ -1,4 +1,4 @@
-"""The light that movement leaves behind: threads from the hands, sparks, and a haze."""
+"""The light that movement leaves behind: trails from the hands, sparks, and a haze."""
 
 import cv2
 import numpy as np
@@ -6,8 +6,8 @@ import numpy as np
 from actspot.core.arrays import Floats
 from actspot.kiosk.screen.raster import Pixels, add_blobs, draw_dots, draw_lines
 
-_THREAD_SECONDS, _THREADS = 2.8, 10
-_SPREAD = np.linspace(0.05, 1, _THREADS, dtype=np.float32)[:, None, None]  # how fast each thread drifts outwards
+_TRAIL_SECONDS, _STRANDS = 2.8, 10
+_SPREAD = np.linspace(0.05, 1, _STRANDS, dtype=np.float32)[:, None, None]  # how fast each strand drifts outwards
 _MAX_SPARKS, _SPARK_SECONDS = 1600, 4.0
 _HAZE_CELL, _HAZE_SECONDS = 10, 1.7  # pixels; the time in which it fades to a third
 _RNG = np.random.default_rng(0)
@@ -20,20 +20,20 @@ def wind(points: Floats, seconds: float) -> Floats:
     return np.asarray(np.stack([44 * one - 34 * other, -55 * one - 44 * other - 18], -1), np.float32)
 
 
-class Threads:
+class HandTrail:
     """One hand's recent path, drawn many times over as it widens away from the body."""
 
     def __init__(self) -> None:
         self._samples = np.zeros((0, 8), np.float32)  # position, direction of drift, drift by the wind, strength, age
 
     def update(self, hand: Floats, drift: Floats, strength: float, dt: float, seconds: float) -> None:
-        samples = self._samples[self._samples[:, 7] < _THREAD_SECONDS]
+        samples = self._samples[self._samples[:, 7] < _TRAIL_SECONDS]
         samples[:, 4:6] += wind(samples[:, :2] + samples[:, 4:6], seconds) * dt
         samples[:, 7] += dt
         samples[1:-1, :7] += np.diff(samples[:, :7], 2, axis=0) * min(5 * dt, 0.25)  # corners and jitter melt away
         self._samples = np.vstack([samples, np.array([*hand, *drift, 0, 0, strength, 0], np.float32)])
 
-    def draw(self, frame: Pixels, colors: Floats, cover: float) -> None:
+    def draw(self, frame: Pixels, colors: Floats, occlusion: float) -> None:
         """`colors` are four, from the newest part to the oldest."""
         if len(samples := self._samples) < 3 or samples[:, 6].max() < 0.02:
             return
@@ -42,11 +42,11 @@ class Threads:
             samples = np.concatenate([cuts.reshape(-1, 8), samples[-1:]])
         age = samples[:, 7:]
         points = samples[:, :2] + samples[:, 2:4] * age * (0.35 + 0.55 * _SPREAD) + samples[:, 4:6] * (0.4 + _SPREAD)
-        life = np.clip(1 - age[:, 0] / _THREAD_SECONDS, 0, 1)
+        life = np.clip(1 - age[:, 0] / _TRAIL_SECONDS, 0, 1)
         opacities = samples[:, 6] * life * (1 - 0.5 * _SPREAD[..., 0])
         palette = np.stack([np.interp(np.arange(32), (0, 3, 10, 20), colors[:, channel]) for channel in range(3)], 1)
         shades = palette.astype(np.float32)[((1 - life) * (14 + 17 * _SPREAD[..., 0])).astype(int)]
-        draw_lines(frame, points, opacities, shades, 2.6, cover)
+        draw_lines(frame, points, opacities, shades, 2.6, occlusion)
 
 
 class Sparks:
@@ -74,10 +74,10 @@ class Sparks:
         sparks[:, :2] += sparks[:, 2:4] * dt
         sparks[:, 8] -= dt
 
-    def draw(self, frame: Pixels, cover: float) -> None:
+    def draw(self, frame: Pixels, occlusion: float) -> None:
         points, colors, radii, left = (self._sparks[:, part].copy() for part in (np.s_[:2], np.s_[4:7], 7, 8))
         twinkle = 0.75 + 0.25 * np.sin(left * 9 + radii * 40)
-        draw_dots(frame, points, radii, np.minimum(left / 1.5, 1) * twinkle, colors, cover)
+        draw_dots(frame, points, radii, np.minimum(left / 1.5, 1) * twinkle, colors, occlusion)
 
 
 class Haze:
@@ -103,12 +103,12 @@ class Haze:
         self._mist = np.asarray(np.maximum(moved * np.float32(np.exp(-dt / _HAZE_SECONDS)) - 0.01, 0), np.float32)
         self._glow[:] = self._mist
 
-    def layer(self, cover: float) -> Pixels:
+    def layer(self, occlusion: float) -> Pixels:
         """At the frame's size, premultiplied."""
         coarse = cv2.convertScaleAbs(cv2.GaussianBlur(self._glow, (3, 3), 0))
         # Qt's blending wraps round unless alpha is at least the brightest channel.
         coarse[..., 3] = np.maximum(
-            np.maximum(coarse[..., 0], coarse[..., 1]), np.maximum(coarse[..., 2], coarse[..., 3] * cover)
+            np.maximum(coarse[..., 0], coarse[..., 1]), np.maximum(coarse[..., 2], coarse[..., 3] * occlusion)
         )
         cv2.resize(coarse, self._layer.shape[1::-1], self._layer)
         return self._layer

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 from actspot.audio import AudioOutput
 from actspot.drawing.canvas import draw_image, painting
 from actspot.kiosk.engine.config import KioskConfig
-from actspot.kiosk.engine.sounds import SoundTrack
+from actspot.kiosk.engine.sounds import SoundEffects
 from actspot.kiosk.engine.view import KioskView
 from actspot.kiosk.screen.renderer import KioskRenderer
 from actspot.kiosk.screen.theme import KioskLayout
@@ -35,7 +35,7 @@ class KioskWindow(QWidget):
         self.config, self._windowed = config, windowed
         self._renderer: KioskRenderer | None = None
         self._audio = AudioOutput()
-        self._sounds = SoundTrack(config, self._audio)
+        self._sounds = SoundEffects(config, self._audio)
         self._painted_at = time.monotonic() - _LONGEST_STEP
         self.setWindowTitle("actspot kiosk")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)

@@ -53,7 +53,7 @@ class NetworkCamera(Device):
         self._url = urls.escaped(spec) or ""
         if not self._url.startswith(_SCHEMES):
             raise ActspotError(f"{self.name} is no camera's address: use rtsp://HOST/PATH or http://HOST/PATH.")
-        self._receiver: _Receiver | None = None
+        self._reader: _PacketReader | None = None
         self._jpeg_decoder, self._to_rgb = ImageDecoder("mjpeg"), RgbConverter()
 
     def connect(self) -> SourceInfo:
@@ -77,7 +77,7 @@ class NetworkCamera(Device):
         self._stamped = self._codec.name != "mjpeg" and container.format.name not in ("h264", "hevc")
         fps = usable_rate(float(stream.average_rate or stream.guessed_rate or 0) if self._stamped else None)
         self._time_base, self._images = float(stream.time_base or 0), deque[av.VideoFrame]()
-        self._receiver = _Receiver(container, stream)
+        self._reader = _PacketReader(container, stream)
         width, height = self._codec.width, self._codec.height
         deadline = time.monotonic() + self.timeouts.first_frame
         while not width and time.monotonic() < deadline:  # some state their size only with a key frame
@@ -87,11 +87,11 @@ class NetworkCamera(Device):
         return SourceInfo(self.name, "network", True, None, None, StreamInfo(width, height, fps))
 
     def read(self) -> Frame | None:
-        assert self._receiver
+        assert self._reader
         if not self._images:
-            received = self._receiver.take(_WAIT)
+            received = self._reader.take(_WAIT)
             if received is None:
-                if self._receiver.ended:
+                if self._reader.ended:
                     raise ActspotError(f"{self.name} ended its stream: check that the camera is streaming.")
                 return None
             if self._codec.name == "mjpeg":
@@ -106,7 +106,7 @@ class NetworkCamera(Device):
         return Frame(stamp, load_color=partial(self._to_rgb, image))
 
     def disconnect(self) -> None:
-        receiver, self._receiver = self._receiver, None
+        receiver, self._reader = self._reader, None
         if receiver:
             receiver.stop()
 
@@ -126,7 +126,7 @@ class _Received(NamedTuple):
     time: float  # time.monotonic() on arrival
 
 
-class _Receiver:
+class _PacketReader:
     """Empties the socket on a thread of its own, so that a slow decoder's backlog is here, where it can be dropped."""
 
     def __init__(self, container: InputContainer, stream: VideoStream) -> None:

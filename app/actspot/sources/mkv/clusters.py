@@ -28,7 +28,7 @@ class Cluster(NamedTuple):
     """A run of packets in the file, and when it begins."""
 
     offset: int
-    ticks: int  # in the unit of the packets' timestamps
+    timestamp: int  # in the unit of the packets' timestamps
 
 
 def is_finished(path: Path) -> bool:
@@ -49,14 +49,14 @@ class ClusterIndex:
         with path.open("rb") as file:
             self.first = self._find(file, 0, self.file_size) or Cluster(self.file_size, 0)
 
-    def before(self, ticks: float) -> Cluster:
-        """A cluster that starts no later than `ticks`, and close to it."""
+    def before(self, timestamp: float) -> Cluster:
+        """A cluster that starts no later than `timestamp`, and close to it."""
         best, low, high = self.first, self.first.offset, self.file_size
         with self._path.open("rb") as file:
             while high - low > _CHUNK // 8:
                 middle = (low + high) // 2
                 found = self._find(file, middle, high)
-                if found and found.ticks <= ticks:
+                if found and found.timestamp <= timestamp:
                     best, low = found, found.offset
                 else:
                     high = middle
@@ -69,7 +69,7 @@ class ClusterIndex:
             clusters = (
                 self._all(file, 0, self.file_size) if small else sorted({*self._sample(file), next(self.near_end())})
             )
-            return all(one.ticks <= other.ticks for one, other in pairwise(clusters))
+            return all(one.timestamp <= other.timestamp for one, other in pairwise(clusters))
 
     def near_end(self) -> Iterator[Cluster]:
         """Clusters ever further from the end of the file, the last of them its first."""

@@ -120,7 +120,7 @@ class MkvSource(FileSource):
         self._depth = self._depth if self._depth and self._depth.index in present else None
         self._color = self._color if self._color and self._color.index in present else None
         steps = [step for t in self._tracks if t.intra_only for end in (head, tail) for step in _steps(end, t.index)]
-        last = max((ticks for _, ticks in tail), default=-inf)
+        last = max((timestamp for _, timestamp in tail), default=-inf)
         monotonic = min(steps, default=1) > 0 and 0 <= (last - head[0][1]) * self._time_base < LONGEST_GAP
         return last * self._time_base if monotonic and self._clusters.seem_in_order() else None
 
@@ -189,4 +189,4 @@ class MkvSource(FileSource):
 
 
 def _steps(stamps: list[tuple[int, int]], track: int) -> list[int]:
-    return [later - earlier for earlier, later in pairwise(ticks for index, ticks in stamps if index == track)]
+    return [later - earlier for earlier, later in pairwise(timestamp for index, timestamp in stamps if index == track)]

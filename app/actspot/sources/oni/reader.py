@@ -78,8 +78,8 @@ class _RecordedStream:
         steps = np.diff(self.times)
         self.repaired = not np.all((steps > 0) & (steps < LONGEST_GAP))
         if self.repaired:
-            clock, stamps = TimestampRepairer(1 / fps), self.times.tolist()
-            self.times = np.array(list(map(clock.repair, stamps, [*stamps[1:], None])))
+            repairer, stamps = TimestampRepairer(1 / fps), self.times.tolist()
+            self.times = np.array(list(map(repairer.repair, stamps, [*stamps[1:], None])))
 
     def align_to(self, earlier: "_RecordedStream") -> None:
         """OpenNI 2 starts each stream's clock at zero, so only the order in the file tells how late this one began."""

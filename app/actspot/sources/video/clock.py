@@ -56,14 +56,14 @@ def may_be_reset(container: InputContainer, stream: VideoStream) -> bool:
     return found != sorted(found)
 
 
-def repair_clock(packets: Iterable["av.Packet[Any]"], tick: float, period: float) -> RepairedClock | None:
+def repair_clock(packets: Iterable["av.Packet[Any]"], time_base: float, period: float) -> RepairedClock | None:
     """The times that `timing.with_repaired_times` will give these packets' images, or None if it changes none."""
     stamps: list[float] = []  # in the order of showing
     keys = [0]
     for number, packet in enumerate(packets):
         if packet.is_keyframe and number:
             keys.append(number)
-        stamp = packet.pts * tick if packet.pts is not None else (max(stamps[-_REORDERING:], default=0) + period)
+        stamp = packet.pts * time_base if packet.pts is not None else (max(stamps[-_REORDERING:], default=0) + period)
         index = number
         while index > keys[-1] and 0 < stamps[index - 1] - stamp < _REORDERING * period:
             index -= 1

@@ -81,8 +81,8 @@ class VideoSource(FileSource):
 
     def _repair_clock(self) -> RepairedClock | None:
         with open_container(self._path, self._name) as container:
-            tick = float(container.streams[self._index].time_base or 0)
-            return repair_clock(self._packets(container), tick, 1 / self._fps)
+            time_base = float(container.streams[self._index].time_base or 0)
+            return repair_clock(self._packets(container), time_base, 1 / self._fps)
 
     def _read(self, start: float) -> Generator[Frame, None, None]:
         return self._read_selected(start, None)
@@ -117,21 +117,21 @@ class VideoSource(FileSource):
     ) -> Iterator[Frame]:
         # AVI stores no presentation times: FFmpeg's guesses come out shuffled where frames are reordered.
         shuffled = container.format.name == "avi" and stream.codec_context.has_b_frames
-        tick, period = float(stream.time_base or 0), 1 / self._fps
+        time_base, period = float(stream.time_base or 0), 1 / self._fps
         time = image = None
         skipper = None
         if selection and stream.codec_context.name == "h264" and self._stamped and not (shuffled or self._repaired):
-            skipper = FrameSkipper(stream, lambda stamp: selection.slot_of(self._since_origin(stamp * tick)))
+            skipper = FrameSkipper(stream, lambda stamp: selection.slot_of(self._since_origin(stamp * time_base)))
         for image in self._images(container, stream, skipped, skipper):
-            yield from (Frame(stamp * tick) for stamp in (skipper.skipped_before(image) if skipper else ()))
+            yield from (Frame(stamp * time_base) for stamp in (skipper.skipped_before(image) if skipper else ()))
             if image.pts is None or not self._stamped or (shuffled and time is not None):
                 time = self._origin if time is None else time + period
             else:
-                time = image.pts * tick
+                time = image.pts * time_base
             yield self._frame(time, image)
-        yield from (Frame(stamp * tick) for stamp in (skipper.skipped_before(None) if skipper else ()))
+        yield from (Frame(stamp * time_base) for stamp in (skipper.skipped_before(None) if skipper else ()))
         stated = stream.duration if self._stamped and not self._repaired else None
-        if image and time and stated and self._origin + (stated - image.duration) * tick > time + 1:
+        if image and time and stated and self._origin + (stated - image.duration) * time_base > time + 1:
             self._notices.warn(UNFINISHED)
 
     def _images(

@@ -18,7 +18,7 @@ _OFF_SCREEN = 200  # pixels beyond the frame, past which nothing is worked out
 
 
 @dataclass(frozen=True)
-class Relief:
+class HeightField:
     """A body on a grid of square cells, whose corner is at `left` and `top` in the frame."""
 
     left: int
@@ -39,14 +39,14 @@ class Relief:
         draw_body(frame, self.left, self.top, self.cell, self.distance, self.height, shaded, opacities, spacing, phase)
 
 
-def relief_of_joints(joints: Floats, metre: float, size: tuple[int, int]) -> Relief:
+def surface_of_joints(joints: Floats, metre: float, size: tuple[int, int]) -> HeightField:
     """`joints` are (13, 3) pixels, with z towards the viewer, and `metre` is pixels too. `size` is the frame's."""
     (left, top), cell, shape = _grid(joints[:, :2].min(0), joints[:, :2].max(0), metre, size)
     distance, height = np.full(shape, 99, np.float32), np.full(shape, -999, np.float32)
     for limb in _limbs((joints - (left, top, 0)) / metre):
         ends = np.array([(*point, radius) for point, radius in limb], np.float32) * np.float32(metre / cell)
         add_limb(distance, height, np.stack([ends[:-1], ends[1:]], 1), _FILLET * metre / cell)
-    return Relief(left, top, cell, distance, height)
+    return HeightField(left, top, cell, distance, height)
 
 
 def depth_fields(depth: Depth, metre: float) -> Floats:
@@ -79,7 +79,7 @@ def depth_fields(depth: Depth, metre: float) -> Floats:
     return fields
 
 
-def relief_of_depth(fields: Floats, corner: Floats, zoom: float, metre: float, size: tuple[int, int]) -> Relief:
+def surface_of_depth(fields: Floats, corner: Floats, zoom: float, metre: float, size: tuple[int, int]) -> HeightField:
     """`depth_fields`, mirrored and enlarged by `zoom`, with the image's top left on the screen at `corner`."""
     mirrored = cv2.flip(fields, 1)
     x, y, width, height = cv2.boundingRect((mirrored[..., 0] < 0).view(np.uint8))
@@ -94,7 +94,7 @@ def relief_of_depth(fields: Floats, corner: Floats, zoom: float, metre: float, s
         cv2.warpAffine(mirrored, placing, shape[::-1], borderValue=border), (5, 5), 0.45 * zoom / cell
     )
     distance, heights = (np.ascontiguousarray(cells[..., channel] * np.float32(zoom / cell)) for channel in range(2))
-    return Relief(left, top, cell, distance, heights)
+    return HeightField(left, top, cell, distance, heights)
 
 
 def _grid(low: Floats, high: Floats, metre: float, size: tuple[int, int]) -> tuple[list[int], int, tuple[int, int]]:

@@ -31,7 +31,7 @@ class ActionDemonstration(NamedTuple):
     slot: int | None  # of its colour
 
 
-class Framing:
+class AutoFraming:
     """Zooms and pans so that people fill their part of the screen. The mirrored image is one unit high."""
 
     def __init__(self) -> None:
@@ -72,11 +72,11 @@ class Framing:
         self._bounds = None
 
 
-class Stage:
+class FigureLayer:
     """Keeps a figure for each visitor and each performer, and all their trails."""
 
     def __init__(self, theme: KioskTheme, size: tuple[int, int]) -> None:
-        self.haze, self.sparks, self.framing = Haze(size), Sparks(), Framing()
+        self.haze, self.sparks, self.framing = Haze(size), Sparks(), AutoFraming()
         self.visitors: dict[int, AnimatedFigure] = {}
         self.performers: dict[str, AnimatedFigure] = {}
         self._theme = theme
@@ -138,8 +138,8 @@ class Stage:
 
     def draw_trails(self, frame: Pixels) -> None:
         for figure in (*self.visitors.values(), *self.performers.values()):
-            figure.draw_threads(frame, self._theme.cover)
-        self.sparks.draw(frame, self._theme.cover)
+            figure.draw_hand_trails(frame, self._theme.occlusion)
+        self.sparks.draw(frame, self._theme.occlusion)
 
     def draw_visitors(self, frame: Pixels) -> None:
         bottom = float(self.framing.corner[1]) + self.framing.zoom

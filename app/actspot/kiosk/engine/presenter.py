@@ -12,7 +12,7 @@ from actspot.model.file import load_model
 from actspot.sources.base import SourceInfo
 
 
-class KioskShow:
+class KioskPresenter:
     """The kiosk for one source, as its worker and the app's preview both run it. It is for one thread at a time."""
 
     def __init__(self, config: KioskConfig, info: SourceInfo, counts: DailyCounts) -> None:
