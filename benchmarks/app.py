@@ -145,22 +145,22 @@ def live(window: MainWindow, seconds: float) -> None:
         show(window, spec)
         rate, delays, cores = watch(window, seconds)
         middle, worst = np.percentile(delays, (50, 95))
-        print(f"{title}: {rate:.1f} fps on screen (target 30), using {cores:.2f} cores")
-        print(f"  capture to overlay: median {middle:.0f} ms, 95th percentile {worst:.0f} ms (target 70)")
+        print(f"{title}: {rate:.1f} fps on screen, using {cores:.2f} cores")
+        print(f"  capture to overlay: median {middle:.0f} ms, 95th percentile {worst:.0f} ms")
 
 
 def slow(window: MainWindow, seconds: float) -> None:
-    process = Pipeline.process
+    recognise = Pipeline._recognise
 
-    def laboured(pipeline: Pipeline, frame: Frame) -> FrameResult:
+    def delayed(*arguments: object) -> FrameResult:
         time.sleep(0.15)
-        return process(pipeline, frame)
+        return recognise(*arguments)
 
-    with patch.object(Pipeline, "process", laboured):
+    with patch.object(Pipeline, "_recognise", delayed):
         show(window, "kinect")
         rate, delays, _ = watch(window, seconds)
     thirds = ", ".join(f"{np.median(third):.0f}" for third in np.array_split(delays, 3))
-    print(f"recognition slowed by 150 ms a frame: {rate:.1f} fps; lag in each third {thirds} ms (target: no growth)")
+    print(f"recognition slowed by 150 ms a frame: {rate:.1f} fps; lag in each third {thirds} ms")
 
 
 def start(specs: list[str], folder: Path) -> None:
@@ -173,7 +173,7 @@ def start(specs: list[str], folder: Path) -> None:
             if done.returncode != 42:
                 sys.exit("The app did not show a frame.")
             times.append(time.monotonic() - began)
-        print(f"warm start to first frame, {Path(spec).name}: {np.median(times[1:]):.2f} s (target 2)")
+        print(f"warm start to first frame, {Path(spec).name}: {np.median(times[1:]):.2f} s")
 
 
 def seek(window: MainWindow, specs: list[str]) -> None:
@@ -190,7 +190,7 @@ def seek(window: MainWindow, specs: list[str]) -> None:
             file.player.seek(chance.uniform(0, file.info.duration))
             run_until(partial(len, meter.frames))
             times.append((meter.frames[0] - began) * 1000)
-        print(f"seek, {Path(spec).name}: median {np.median(times):.0f} ms, slowest {max(times):.0f} ms (target 200)")
+        print(f"seek, {Path(spec).name}: median {np.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
 def switch(window: MainWindow, specs: list[str], count: int) -> None:

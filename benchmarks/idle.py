@@ -90,7 +90,7 @@ def coverage(images: Iterable[np.ndarray], change: int) -> np.ndarray:
 
 def report_delays(title: str, times: np.ndarray, seen: np.ndarray, spans: list[tuple[float, float, float]]) -> None:
     noticed = [times[seen & (times >= glimpse)].min(initial=np.inf) for glimpse, _, _ in spans]
-    for column, moment in ((1, "arriving (target 0.5 at most)"), (0, "the first glimpse")):
+    for column, moment in ((1, "arriving"), (0, "the first glimpse")):
         delays = (f"{time - span[column]:+.1f}" for time, span in zip(noticed, spans, strict=True))
         print(f"  {title}, seconds after {moment}:", *delays)
 
@@ -98,7 +98,7 @@ def report_delays(title: str, times: np.ndarray, seen: np.ndarray, spans: list[t
 def report(title: str, ours: np.ndarray, theirs: np.ndarray) -> None:
     print(
         f"{title}: {ours.mean() * 1000:.2f} ms a frame; MediaPipe {theirs.mean() * 1000:.2f} ms; "
-        f"ratio {ours.mean() / theirs.mean():.3f} (target 0.2 at most)"
+        f"ratio {ours.mean() / theirs.mean():.3f}"
     )
 
 

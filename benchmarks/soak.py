@@ -4,7 +4,8 @@ python benchmarks/soak.py [--hours 4] [--network VIDEO]
 
 The stream and the sound are on. With --network, the camera is that video, served on loopback, and time is real.
 
-One worker lives through most of the run, because a fresh process would hide a leak. Exits with 1 if a target is missed.
+One worker lives through most of the run, because a fresh process would hide a leak. Exits with 1 if anything leaks, or
+a recovery is slow.
 """
 
 import argparse
@@ -44,7 +45,7 @@ from actspot.triggers.dispatch import TriggerSettings
 TICKS, UNPLUGGED, STALLED, WORKER = range(4)  # what the camera and this script share
 PAUSE = 420.0  # seconds of empty room between parties
 STRIDE = 3  # the pipeline would thin the image by as much
-MOST_GROWTH, LONGEST_RECOVERY = 0.05, 5.0
+MAX_GROWTH, LONGEST_RECOVERY = 0.05, 5.0
 
 
 def shared(folder: Path, mode: str = "r+") -> np.ndarray:
@@ -224,19 +225,19 @@ def wait_for(condition: Callable[[], object], what: str) -> None:
 
 def compare(title: str, before: dict[str, Use], after: dict[str, Use], names: list[str]) -> bool:
     print(f"\n{title}")
-    met = True
+    passed = True
     for name in names:
         old, new = before[name], after[name]
         growth = new.megabytes / old.megabytes - 1
-        met &= growth < MOST_GROWTH and new.threads <= old.threads and new.handles <= old.handles
+        passed &= growth < MAX_GROWTH and new.threads <= old.threads and new.handles <= old.handles
         print(
             f"  {name:<11}{old.megabytes:6.1f} -> {new.megabytes:6.1f} MB ({growth:+.1%})"
             f"   threads {old.threads} -> {new.threads}   handles {old.handles} -> {new.handles}"
         )
-    return met
+    return passed
 
 
-def torment(soak: Soak, hours: float) -> bool:
+def inject_faults(soak: Soak, hours: float) -> bool:
     soak.until(0.05 * hours)
     soak.recover_from("camera plugged in again", soak.replug)
     soak.until(0.12 * hours)
@@ -257,11 +258,11 @@ def torment(soak: Soak, hours: float) -> bool:
     replaced = soak.use()
     soak.recover_from("screen killed", lambda: soak.worker.parent().kill())
     soak.until(hours)
-    met = compare(f"From the end of warm-up, over {span:.2f} h of one worker", first, last, list(first))
-    met &= compare("From the end of warm-up until three workers later", first, replaced, ["supervisor", "screen"])
+    passed = compare(f"From the end of warm-up, over {span:.2f} h of one worker", first, last, list(first))
+    passed &= compare("From the end of warm-up until three workers later", first, replaced, ["supervisor", "screen"])
     slowest = max(map(max, soak.recoveries.values()))
     print(f"\n{soak.hours:.2f} h of stream time; the slowest recovery took {slowest:.2f} s.")
-    return met and slowest < LONGEST_RECOVERY
+    return passed and slowest < LONGEST_RECOVERY
 
 
 def main() -> int:
@@ -280,7 +281,7 @@ def main() -> int:
         kiosk = multiprocessing.get_context("spawn").Process(target=run_kiosk, args=arguments)
         kiosk.start()
         try:
-            met = torment(Soak(folder, kiosk.pid, camera), hours)
+            passed = inject_faults(Soak(folder, kiosk.pid, camera), hours)
         finally:
             kiosk.terminate()
             kiosk.join()
@@ -292,10 +293,10 @@ def main() -> int:
         print(f"{log.count('The worker ended')} workers and {log.count('The screen ended')} screens were replaced.")
         if "Traceback" in log or "There is no sound" in log:
             print(log)
-            met = False
-    met &= bool(receivers.datagrams and receivers.objects and (visitors if camera else games))
-    print("Every target is met." if met else "A target is missed.")
-    return 0 if met else 1
+            passed = False
+    passed &= bool(receivers.datagrams and receivers.objects and (visitors if camera else games))
+    print("Passed." if passed else "Failed.")
+    return 0 if passed else 1
 
 
 if __name__ == "__main__":
