@@ -18,14 +18,15 @@ FOR_LINUX = ("install.sh", "actspot.desktop", "actspot.png", "actspot-kiosk.serv
 
 def stage(folder: Path) -> None:
     """Lay the package out as a wheel would, which PyInstaller cannot work out from an editable install."""
+    from actspot.tracking.pose import mediapipe_weights
     from actspot.tracking.pose.backend import pose_backend
-    from actspot.tracking.pose.mediapipe_weights import ensure_pose_model
 
     shutil.rmtree(folder, ignore_errors=True)
     for source, target in (("app/actspot", "actspot"), ("models", "actspot/models")):
         shutil.copytree(ROOT / source, folder / target, ignore=shutil.ignore_patterns("__pycache__"))
     if pose_backend().installed:
-        shutil.copy(ensure_pose_model(), folder / "actspot/people")
+        beside_its_module = folder.joinpath(*mediapipe_weights.__package__.split("."))
+        shutil.copy(mediapipe_weights.ensure_pose_model(), beside_its_module)
 
 
 def main() -> None:
