@@ -74,7 +74,7 @@ class Corpus:
         return ClipSampler([*clips, *clips, *blends, *mixtures], BUILT_IN, self.rng, _SHARES)
 
     def floor_sampler(self) -> ClipSampler:
-        lead_ins = [clip for clip in self.authored if clip.action in (None, "walk")]
+        lead_ins = list(library.lead_ins(self.authored, self.rng, self._scaled(4 * _FLOOR_EACH)))
         return ClipSampler(self.floor, BUILT_IN, self.rng, lead_ins=lead_ins)
 
     def joint_samples(
@@ -92,7 +92,7 @@ class Corpus:
         sources = [
             (0.45, spliced(splicer, ViewOptions())),
             (0.03, sampled(close, ViewOptions(spatial=0.1, exact=0.5))),
-            (0.13, sampled(self.floor_sampler(), ViewOptions(spatial=0.2))),
+            (0.15, sampled(self.floor_sampler(), ViewOptions(spatial=0.2))),
             (0.35, sampled(self.motion_sampler(), ViewOptions(spatial=0.15, exact=0.45, weight=1.7))),
             (0.12, sampled(ClipSampler(filmed, BUILT_IN, rng, _FILMED_SHARES), ViewOptions(weight=1.7))),
             *self._recombined_samples(),

@@ -26,10 +26,10 @@ from actspot.training.synthesis.streams import Splicer
 
 # Steps and learning rate. Each stage goes on from the one before, with more subjects.
 _EDMM_FIRST, _EDMM_ALL = (14_000, 4e-3), (2_500, 1.2e-3)
-_JOINT_STAGES = {"development": (9_000, 3e-3), "odd": (15_000, 2.5e-3), "all": (25_000, 2.5e-3)}
+_JOINT_STAGES = {"development": (9_000, 3e-3), "odd": (19_000, 2.5e-3), "all": (22_000, 2.5e-3)}
 _DROPOUT = 0.02  # with so much augmentation, more only slows learning
 _MINED_FROM = 800  # versions of each kind of idling
-_THRESHOLD = 0.55
+_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True)

@@ -91,7 +91,9 @@ def _add_span(
 ) -> None:
     label, cyclic, length = catalogue.label(span.action), catalogue[span.action].cyclic, span.end - span.start
     ready = max(span.ready, times[0] + 0.7) if cyclic else span.ready
-    last = span.end + 0.25 if cyclic else max(span.end + 0.3, span.ready + 0.5)
+    # When someone has come to lie is vague, and they stay there, so it may be named for longer.
+    window = 1.1 if catalogue[span.action].postures[1] == "lying" else 0.5
+    last = span.end + 0.25 if cyclic else max(span.end + 0.3, span.ready + window)
     unsure_until = last + 0.25
     if following and not cyclic:
         period = following.ready - span.ready

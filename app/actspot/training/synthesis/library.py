@@ -121,6 +121,19 @@ def cut_close(clips: Iterable[Clip], rng: np.random.Generator) -> Iterator[Clip]
             yield replace(clip, spans=(span,)).cut(start, end)
 
 
+def lead_ins(clips: Sequence[Clip], rng: np.random.Generator, count: int) -> Iterator[Clip]:
+    """What someone does just before they go down: idling or, more often, walking or running, broken off midway."""
+    idle, travel = [clip for clip in clips if clip.action is None], [c for c in clips if c.action in ("walk", "jog")]
+    for _ in range(count):
+        pool = travel if rng.random() < 0.7 else idle
+        clip = pool[rng.integers(len(pool))]
+        end = rng.uniform(0.4, 1) * min(clip.duration, 5)
+        if clip.spans:
+            end = rng.uniform(clip.spans[0].ready, clip.spans[0].end)
+            clip = replace(clip, spans=(clip.spans[0]._replace(end=end),))
+        yield clip.cut(0, end)
+
+
 def near_misses(rng: np.random.Generator, each: int) -> Iterator[Clip]:
     for idle in each * NEAR_MISSES:
         rig = SkeletonRig(rng)

@@ -170,9 +170,8 @@ class ClipSampler:
         silent = clip.weak_labels and not clip.spans and not any(any(label[2:]) for label in clip.weak_labels)
         if silent and clip.visible is None and rng.random() < 0.25:  # what is no action is none backwards either
             clip = replace(clip, joints=clip.joints[::-1])
-        if self._lead_ins and clip.joints[0, SHOULDERS, 1].min() > 1.3 and rng.random() < 0.45:
+        if self._lead_ins and clip.joints[0, SHOULDERS, 1].min() > 1.3 and rng.random() < 0.5:
             lead_in = self._lead_ins[int(rng.integers(len(self._lead_ins)))]
-            lead_in = lead_in.cut(0, rng.uniform(0.4, 1) * min(lead_in.duration, 5))
             facing = replace(clip, joints=clip.joints @ rotation(Y, -heading(lead_in.joints[-1])))
             stream = join([lead_in, facing], [0, 0], rng, cuts=1, hurried=True)
         else:

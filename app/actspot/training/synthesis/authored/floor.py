@@ -214,7 +214,12 @@ def lie_down(rig: FloorRig) -> None:
         poses = [_STOOPING, _ON_A_CHAIR | height] * (not seated) + [pose | height for pose in poses[-2:]]
     _open(rig, seated)
     with rig.doing("lie_down", -0.2):
-        _pass_through(rig, poses, rig.between(1.8, 3.5) if seated else rig.between(3, 6))
+        if way == "back" and not bed and rig.chance(0.6):  # they sit, and then roll back in one movement
+            _pass_through(rig, stages[:-1], rig.between(1.6, 3.2))
+            rig.hold(0, 1, spread=5)
+            rig.move(rig.between(0.9, 2), poses[-1])
+        else:
+            _pass_through(rig, poses, rig.between(1.8, 3.5) if seated else rig.between(2.7, 6))
     _lie_and_rise(rig, way, bed)
 
 
