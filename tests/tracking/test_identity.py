@@ -49,6 +49,12 @@ def test_tracks_that_swap_in_a_crossing_are_put_right(clothes):
     assert ids(map(tick, np.linspace(-1.5, 1.5, 60)))[-1] == {2: 1, 1: 2}
 
 
+@pytest.mark.parametrize(("leaving", "waited_for"), [(False, {1: 1}), (True, {})])
+def test_no_last_pose_stands_in_for_someone_who_has_walked_out(leaving, waited_for):
+    last = {"pose": seen(0, RED)["pose"]._replace(leaving=leaving)}
+    assert ids([{1: last}] * 10 + [{1: {}}])[-2:] == [{1: 1}, waited_for]
+
+
 def test_two_in_the_same_clothes_are_two():
     assert ids([{1: seen(-1, RED)}] * 10 + [{1: seen(-1, RED), 2: seen(1, RED)}] * 10)[-1] == {1: 1, 2: 2}
 

@@ -24,6 +24,7 @@ class TrackCue(NamedTuple):
     scale: float  # of that, in units to the metre
     appearance: Floats | None
     cut: bool = False  # the track may have passed to someone else
+    leaving: bool = False  # if it is lost now, they have left the image
 
 
 class CueCollector:
@@ -58,4 +59,6 @@ class CueCollector:
 
 def _pose_cue(pose: TrackedPose) -> TrackCue:
     in_scene = Landmarks(pose.in_scene, pose.visible)
-    return TrackCue(in_scene.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(in_scene), pose.clothing, pose.cut)
+    return TrackCue(
+        in_scene.pixels[SHOULDERS + HIPS].mean(0), pixels_per_metre(in_scene), pose.clothing, pose.cut, pose.leaving
+    )

@@ -113,6 +113,11 @@ class _Track:
         """After an overlap in depth, motion has almost always kept the right person, and build may mislead."""
         return "pose" not in self.cues and self.mixed_tick > self.broken_tick - _BLEND_TICKS
 
+    def is_trusted(self, tick: int) -> bool:
+        """Whether it stands for its person: no other match challenges them, and they have not walked out of view."""
+        has_left = self.last_tick < tick and any(cue.leaving for cue in self.cues.values())
+        return not has_left and (not self.challenge_ticks or self.is_slow_to_change)
+
     def challenge(self, match: _Identity | None) -> None:
         self.challenge_ticks = self.challenge_ticks + 1 if match is self.challenger else 1
         self.challenger = match
@@ -159,7 +164,7 @@ class Reidentifier:
                     elif track.on_probation:  # which is too long to go without their motion
                         track.identity.memories[name].learn(cue._replace(appearance=None), tick)
         present: dict[int, int | None] = {
-            track.identity.id: None if track.challenge_ticks and not track.is_slow_to_change else number
+            track.identity.id: number if track.is_trusted(self._tick) else None
             for number, track in self._tracks.items()
             if track.identity
         }

@@ -35,7 +35,7 @@ _BESIDE, _AT_EDGE, _HALF_OUT = 0.6, 0.4, 0.2  # metres
 _MAX_PICTURES = 4  # that are tracked besides the people, so that they are not found again and again
 _SENSITIVE_TICKS = 4  # of those, after which a sensitive estimator takes over
 _STEP, _SCALE_STEP = 0.4, 1.5  # in metres, and as a factor: a pose that changes by more may be of something else
-_PASSING_STEP = 0.12  # metres
+_PASSING_STEP, _OUTWARD_STEP = 0.12, 0.03  # metres
 _NEARBY = 1.5  # metres
 _ROI_METRES = 2.9  # takes in raised hands, with room to move
 _DEAD_ZONE = 0.08  # of an ROI's side
@@ -56,6 +56,7 @@ class _PoseTrack:
     unseen_ticks: int = 1
     still_ticks: int = 0
     thumbnail: tuple[Roi, Color] | None = None
+    leaving: bool = False
     quarter_turns: int = 0  # of the window in which they were last found
     occluder: "_PoseTrack | None" = None  # behind whom they were lost
     last_image: Color | None = None  # in which `last` was found, if they are going down
@@ -72,6 +73,7 @@ class TrackedPose(Landmarks):
 
     clothing: Floats | None = None  # None where the pose cannot be trusted to lie on the body
     cut: bool = False  # since their last pose, the image has jumped here or they were lost at its edge
+    leaving: bool = False  # at the edge, and on their way out
 
 
 class _Found(NamedTuple):
@@ -187,7 +189,9 @@ class PoseTracker:
                 # The estimator often misplaces the limbs of someone who is down, or going down.
                 trusted = is_upright(pose) and not track.descent.is_down
                 shift, cut = pose.pixels - self._camera.to_scene(pose.pixels), track.cuts.cut
-                poses[track.number] = TrackedPose(pose.pixels, pose.visible, shift, clothing if trusted else None, cut)
+                poses[track.number] = TrackedPose(
+                    pose.pixels, pose.visible, shift, clothing if trusted else None, cut, track.leaving
+                )
                 track.cuts.remember(pose, clothing)
         return poses
 
@@ -213,6 +217,7 @@ class PoseTracker:
             _close_floor_estimator(track)
         if found is not track.last:
             track.last_image = image if track.descent.is_down else None
+        track.leaving = _from_edge(found, image) < min(_AT_EDGE, _from_edge(track.last, image) - _OUTWARD_STEP)
         track.last, track.unseen_ticks, track.occluder = found, 0, None
         track.confirmed, track.failed_check, track.passed_checks = True, False, 0
 
