@@ -48,4 +48,5 @@ def _changed_share(mask: Mask, last: Mask) -> float:
         return np.inf
     _, top, _, height = cv2.boundingRect(mask.view(np.uint8))
     halves = slice(top + height // 2), slice(top + height // 2, None)
-    return min(np.count_nonzero(mask[rows] != last[rows]) / max(np.count_nonzero(mask[rows]), 1) for rows in halves)
+    areas = ((np.count_nonzero(mask[rows] != last[rows]), np.count_nonzero(mask[rows])) for rows in halves)
+    return min(int(changed) / max(int(whole), 1) for changed, whole in areas)

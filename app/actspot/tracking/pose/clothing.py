@@ -75,7 +75,8 @@ class ClothingDescriber:
 
     def describe(self, image: Color, pose: Landmarks) -> Floats:
         """(parts, 9): three quantiles of three channels. NaN for the parts that are out of view."""
-        return _sample_parts(image, _PARTS @ pose.pixels, (_NEEDS & ~pose.visible).any(1), self._gain)
+        hidden = np.asarray((_NEEDS & ~pose.visible).any(1))
+        return _sample_parts(image, np.asarray(_PARTS @ pose.pixels), hidden, self._gain)
 
 
 @kernel

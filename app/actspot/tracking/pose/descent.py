@@ -8,7 +8,7 @@ from actspot.core.skeleton import HIPS, SHOULDERS
 from actspot.tracking.pose.geometry import along_bones, distance, is_lying, is_upright, outline, pixels_per_metre
 
 _DESCENT = 0.2  # metres that the shoulders have sunk below their recent height, in someone who is on their way down
-_STEADY_TICKS = 8
+_STEADY_TICKS = 8  # for which they must be up again
 _FALL_REACH = 2.0  # metres
 _SCALES = (0.3, 2.0)  # of their size when they were up: they may lie end on, or have fallen towards the camera
 _CHANGE_LEVELS, _FOREGROUND_SHARE = 14, 0.5
