@@ -220,6 +220,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=15, help="of each live measurement")
     parser.add_argument("--switches", type=int, default=100)
     args = parser.parse_args()
+    os.environ["ACTSPOT_POSE_CACHE"] = "off"
     app = application()
     bench = Bench(args.video)
     with tempfile.TemporaryDirectory() as name:

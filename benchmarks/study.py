@@ -128,6 +128,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("video", type=Path)
     video = parser.parse_args().video
+    os.environ["ACTSPOT_POSE_CACHE"] = "off"
     sample = analyse(str(video), load_model, PipelineOptions(), RecordingReview())
     with tempfile.TemporaryDirectory() as name:
         (folder := Path(name, "study")).mkdir()
