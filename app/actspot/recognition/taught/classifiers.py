@@ -105,7 +105,7 @@ def _hardest(negatives: Floats, examples: Floats, count: int, max_similarity: fl
 
 def _distance(similarities: Floats) -> Floats:
     """Between unit vectors. It is never quite zero, so that ratios are defined."""
-    return np.sqrt(np.maximum(2 - 2 * similarities, 1e-4))
+    return np.asarray(np.sqrt(np.maximum(2 - 2 * similarities, 1e-4)))
 
 
 def _unit(vectors: Floats) -> Floats:

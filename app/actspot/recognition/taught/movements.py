@@ -71,7 +71,7 @@ class MovementMatcher:
         windows = resample(poses, spans)
         costs = _costs(spans, amplitudes(windows), self._shortest, self._longest, self._sizes)
         scores, waits = np.zeros_like(costs), np.zeros(len(spans), np.float32)
-        if len(rows := np.isfinite(costs).any(1).nonzero()[0]):
+        if len(rows := np.flatnonzero(np.isfinite(costs).any(1))):
             embeddings = shipped_embedding().of_windows(windows[rows])
             scores[rows] = np.maximum(self._classifier.scores(embeddings) - costs[rows], 0)
             begins = embeddings @ self._beginnings.T > scores[rows].max(1, keepdims=True) - _BEGINNING_MARGIN
