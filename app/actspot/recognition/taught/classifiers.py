@@ -100,7 +100,7 @@ def _hardest(negatives: Floats, examples: Floats, count: int, max_similarity: fl
     """The negatives that are most like an example."""
     similarities = (negatives @ examples.T).max(1)
     order = np.argsort(-similarities)
-    return negatives[order[similarities[order] < max_similarity][:count]]
+    return np.asarray(negatives[order[similarities[order] < max_similarity][:count]])
 
 
 def _distance(similarities: Floats) -> Floats:
