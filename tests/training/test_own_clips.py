@@ -28,6 +28,13 @@ def test_the_subject_is_the_performer(names):
     assert subjects(*names) == [3, 7]
 
 
+def test_a_clip_of_no_action_need_not_name_its_subject():
+    clips = [
+        LabelledClip(Path("clips", action, name), action) for action, name in (("None", "idle.mp4"), ("a", "s3.mp4"))
+    ]
+    assert _subjects(clips, Path("clips"))[0] == [None, 3]
+
+
 @pytest.mark.parametrize("names", [("s1_p2.mp4",), ("person1/person2.mp4",), ("person1.mp4", "s1.mp4")])
 def test_a_doubtful_name_is_refused(names):
     with pytest.raises(ActspotError, match="Put person1"):

@@ -93,11 +93,12 @@ def folds_of(protocol: str, clips: "ClipSet") -> list[Fold]:
 
 def _folds(protocol: str, clips: "ClipSet") -> Iterator[Fold]:
     subjects, names = sorted({sample.subject for sample in clips.samples}), clips.catalogue.names
+    everyone = frozenset(sample.subject for sample in (*clips.samples, *clips.background))  # some may only idle
     first_half = subjects[: (len(subjects) + 1) // 2]
 
     def split(name: str, trains: Callable[[int], bool]) -> Fold:
-        training = frozenset(filter(trains, subjects))
-        return Fold(name, training, frozenset(subjects) - training, names)
+        training = frozenset(filter(trains, everyone))
+        return Fold(name, training, everyone - training, names)
 
     needed = {"action-sets": "MSR-Action3D", "kth": "KTH"}.get(protocol, clips.name)
     if clips.name != needed:
@@ -105,7 +106,7 @@ def _folds(protocol: str, clips: "ClipSet") -> Iterator[Fold]:
     if protocol == "manifest" and not clips.splits:
         raise ActspotError(f"--protocol manifest needs a manifest.csv with a column split, and {clips.name} has none.")
     if clips.splits and protocol in _SPLITS:
-        trains, tests = (frozenset(n for n in subjects if clips.splits[n] in side) for side in _SPLITS[protocol])
+        trains, tests = (frozenset(n for n in everyone if clips.splits[n] in side) for side in _SPLITS[protocol])
         yield Fold(protocol, trains, tests, names)
     elif protocol in SUBJECTS:
         fold = split(protocol, SUBJECTS[protocol])

@@ -46,6 +46,11 @@ def test_a_manifests_test_subjects_take_no_part_in_development():
     assert [sample.subject for sample in development.training(clips).background] == [2]
 
 
+def test_someone_who_only_idles_trains_too():
+    clips = replace(names_only(subjects=(1, 2)), background=(Sample("", "", 3), Sample("", "", 4)))
+    assert [sample.subject for sample in folds_of("odd", clips)[0].training(clips).background] == [3]
+
+
 def test_an_action_set_has_only_its_own_eight_actions():
     clips = names_only()
     _, _, third = folds = folds_of("action-sets", clips)

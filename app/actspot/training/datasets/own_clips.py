@@ -1,9 +1,10 @@
 """A user's own data set: a subfolder of clips for each action, recordings with labels, or what a manifest lists."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import compress, pairwise
 from math import ceil
 from pathlib import Path
 
@@ -37,6 +38,8 @@ _NONE = "none"
 # Seconds, of the stretches between labels: what is left out beside a label, and their least and greatest length.
 _MARGIN, _SHORTEST_GAP, _LONGEST_GAP = 0.2, 0.6, 6.0
 
+log = logging.getLogger("actspot")
+
 
 def own_set(folder: Path, reading: ReadOptions, tiers: Sequence[str] | None = None) -> ClipSet:
     manifest = read_manifest(folder)
@@ -46,8 +49,11 @@ def own_set(folder: Path, reading: ReadOptions, tiers: Sequence[str] | None = No
     numbers, notes = (list(manifest.subjects.values()), ()) if manifest else _subjects(wholes, folder)
     subjects, untrimmed = {}, []
     for (path, content), subject in zip(contents.items(), numbers, strict=True):
-        if isinstance(content, str):
-            subjects[LabelledClip(path, _action(content))] = subject
+        if subject is None:
+            log.warning("Left out %s, which names no subject.", one_line(str(path)))
+        elif isinstance(content, str):
+            examples = [LabelledClip(path, content)] if _action(content) else _stretches(path, (), reading)
+            subjects |= dict.fromkeys(examples, subject)
         else:
             subjects |= dict.fromkeys(_stretches(path, content, reading), subject)
             untrimmed.append(LabelledRecording(path, subject, tuple(each for each in content if _action(each.action))))
@@ -127,24 +133,25 @@ def _action(name: str) -> str | None:
     return None if name.casefold() == _NONE else name
 
 
-def _subjects(examples: Sequence[LabelledClip], folder: Path) -> tuple[list[int], tuple[str, ...]]:
+def _subjects(examples: Sequence[LabelledClip], folder: Path) -> tuple[Sequence[int | None], tuple[str, ...]]:
     """From the names of the clips, or of the folders between them and their action's; and what a reader must know.
 
-    An untrimmed recording's action is empty.
+    An untrimmed recording's action is empty. A clip of no action may lack a subject.
     """
     parts = (example.recording.relative_to(folder).with_suffix("").parts for example in examples)
     names = ["/".join(own[bool(example.action) :]) for own, example in zip(parts, examples, strict=True)]
     found = ([pattern.findall(name) for name in names] for pattern in _SUBJECT_PATTERNS)
+    needed = [str(example.action).casefold() != _NONE for example in examples]
     # One form must serve for every clip: s2 and person2 need not be the same.
-    if named := next(filter(any, found), None):
+    if named := next((marks for marks in found if any(compress(marks, needed))), None):
         subjects = [set(map(int, marks)) for marks in named]
-        for example, numbers in zip(examples, subjects, strict=True):
-            if not numbers:
+        for example, numbers, is_needed in zip(examples, subjects, needed, strict=True):
+            if is_needed and not numbers:
                 raise ActspotError(f"Some clips name their subject, but {example.title} does not. {_NAMING}")
             if len(numbers) > 1:
                 raise ActspotError(f"Several numbers in the name of {example.title} may be its subject. {_NAMING}")
-        return [min(numbers) for numbers in subjects], ()
-    turns, counts = [], Counter[str | None]()
+        return [min(numbers, default=None) for numbers in subjects], ()
+    turns, counts = list[int](), Counter[str | None]()
     for example in examples:
         turns.append(counts[example.action] % _STAND_IN_SUBJECTS + 1)
         counts[example.action] += 1

@@ -4,7 +4,7 @@ import io
 import json
 import logging
 import zipfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
@@ -64,7 +64,7 @@ def measured(subjects: Mapping[LabelledClip, int], folder: Path, reading: ReadOp
     by_recording: dict[Path, list[LabelledClip]] = defaultdict(list)
     for example in subjects:
         by_recording[example.recording].append(example)
-    samples, shipped = [], shipped_model()
+    samples, shipped, names = [], shipped_model(), Counter[str]()
     with logging_redirect_tqdm([log]):
         for path, examples in tqdm(by_recording.items(), "measuring", leave=False, disable=None):
             takes = _takes(examples, reading, shipped)
@@ -73,6 +73,8 @@ def measured(subjects: Mapping[LabelledClip, int], folder: Path, reading: ReadOp
                 name = path.relative_to(folder).as_posix()
                 name += f" {example.start:.2f}-{example.end:.2f}" if example.end < inf else ""
                 name += f" person {example.person}" if example.person != UNNUMBERED else ""
+                names[name] += 1  # caches go by the name, and two labels may differ only in their boxes
+                name += f" ({names[name]})" if names[name] > 1 else ""
                 sample = Sample(name, example.action or "", subjects[example])
                 if isinstance(take, Take):
                     sample = replace(sample, take=take)
