@@ -1,5 +1,6 @@
 """A long recording is tracked in stretches, and nothing shows where they join."""
 
+import sys
 import threading
 import time
 from contextlib import closing
@@ -15,6 +16,7 @@ from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.clothing import clothing_cost
 from actspot.tracking.pose.tracker import PoseTracker
 from support.bars import GREEN, RED, BarBackend, film, scene
+from support.commands import run
 
 
 def pacing(tick):
@@ -25,7 +27,7 @@ def pacing(tick):
 def track(monkeypatch):
     """Each frame's report, and how many frames each tracker measured."""
 
-    def run(path, starts, cores):
+    def tracked(path, starts, cores):
         monkeypatch.setattr(stretches, "stretch_starts", lambda duration: starts)
         monkeypatch.setattr(stretches, "available_cores", lambda: cores)
         trackers = []
@@ -47,7 +49,7 @@ def track(monkeypatch):
         assert all(tracker._backend.closed for tracker in trackers)
         return [frame.report for frame in frames], [tracker.updates for tracker in trackers]
 
-    return run
+    return tracked
 
 
 def joints(reports, kind="pixels"):
@@ -121,6 +123,12 @@ def test_tracking_ahead_pauses_while_no_result_is_asked_for_and_ends_with_the_ru
         assert backend.calls < 100
     assert backend.closed
     assert "actspot-stretch" not in [thread.name for thread in threading.enumerate()]
+
+
+@pytest.mark.skipif(not pose_backend().installed, reason="MediaPipe has no build for this machine")
+def test_a_program_may_end_in_the_middle_of_a_run(data_folder):
+    program = "import sys, actspot; messages = actspot.watch(sys.argv[1]); next(messages)"
+    assert run([sys.executable, "-c", program, data_folder / "video/people/three_exercising.avi"]).returncode == 0
 
 
 @pytest.mark.skipif(not pose_backend().installed, reason="MediaPipe has no build for this machine")

@@ -5,6 +5,7 @@ its stretch until the next agrees with it, and through the whole next stretch if
 decides only how many stretches are tracked ahead of time, so it changes no result.
 """
 
+import atexit
 import threading
 import time
 from collections import deque
@@ -13,6 +14,7 @@ from contextlib import closing, suppress
 from math import ceil, inf
 from queue import SimpleQueue
 from typing import NamedTuple
+from weakref import WeakSet
 
 from actspot.core.actions import TICK_RATE
 from actspot.core.cores import available_cores
@@ -101,9 +103,9 @@ class _Demand:
     def __exit__(self, *_: object) -> None:
         self._away_since = inf
 
-    def wait(self) -> None:
-        while time.monotonic() - self._away_since > _PAUSE_AFTER:
-            time.sleep(0.05)
+    @property
+    def has_lapsed(self) -> bool:
+        return time.monotonic() - self._away_since > _PAUSE_AFTER
 
 
 class _Stretch:
@@ -122,6 +124,7 @@ class _Stretch:
             self._thread = threading.Thread(target=self._run, name="actspot-stretch", daemon=True)
             self._from_thread = True
             self._thread.start()
+            _started.add(self)
 
     def take(self) -> PosedFrame | None:
         """None after the recording's last frame."""
@@ -151,9 +154,20 @@ class _Stretch:
         try:
             for frame in self._frames:
                 self._tracked.put(frame)
-                self._demand.wait()
+                while self._demand.has_lapsed and not self._closed:
+                    time.sleep(0.05)
                 if self._closed or frame.time >= self._end:
                     break
         except Exception as error:
             self._tracked.put(error)
         self._tracked.put(None)
+
+
+_started: WeakSet[_Stretch] = WeakSet()
+
+
+@atexit.register
+def _close_all() -> None:
+    """A program may end in the middle of a run, and Python would stop these threads wherever they are."""
+    for stretch in list(_started):
+        stretch.close()
