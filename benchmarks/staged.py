@@ -95,7 +95,7 @@ class SkeletonPoses:
         for event in truth:
             clip, during = skeletons[event.source], times >= event.start - 1.001
             joints[during] = sample(clip - clip[0, ANKLES].mean(0), (times[during] - event.start) * RATE - 2)
-        flat, visible = in_image(joints, np.random.default_rng(seed))
+        flat, visible = in_image(joints, np.random.default_rng(seed), fixed=True)  # as the depth camera is
         self._poses = map(TrackedPose, flat[..., :2] * (640, -640) + (640, 360), visible)
 
     def update(self, image, most):

@@ -88,9 +88,12 @@ def in_space(joints: Floats, rng: np.random.Generator, framing: Framing = "whole
 
 
 def in_image(
-    joints: Floats, rng: np.random.Generator, framing: Framing = "whole", *, exact: bool = False
+    joints: Floats, rng: np.random.Generator, framing: Framing = "whole", *, exact: bool = False, fixed: bool = False
 ) -> SimulatedKeypoints:
-    """Projected, with MediaPipe's jitter and lag unless `exact`. What is outside the picture is not visible."""
+    """Projected, with MediaPipe's jitter and lag unless `exact`. What is outside the picture is not visible.
+
+    Some cameras pan, unless they are `fixed`.
+    """
     close = framing == "upper body"
     lowest = _lowest_seen(joints, rng, framing)
     necks = joints[:, SHOULDERS].mean(1)
@@ -99,7 +102,7 @@ def in_image(
     target[0] += rng.normal(0, 0.12) * distance
     pitch = np.clip(rng.normal(0 if close else 3, 10), -25, 35)
     jitter = 0 if exact else rng.uniform(0.002, 0.012 if close else 0.022)
-    flat = _projected(joints, rng, target, distance, pitch, jitter)
+    flat = _projected(joints, rng, target, distance, pitch, jitter, fixed)
     visible = joints[..., 1] > lowest
     if close:
         visible &= (joints[..., 1] < target[1] + rng.uniform(0.3, 0.9)) & (np.abs(flat[..., 0]) < rng.uniform(0.55, 1))
@@ -149,13 +152,19 @@ def _misshapen(flat: Floats, rng: np.random.Generator) -> Floats:
 
 
 def _projected(
-    joints: Floats, rng: np.random.Generator, target: Floats, distance: float, pitch: float, jitter: float
+    joints: Floats,
+    rng: np.random.Generator,
+    target: Floats,
+    distance: float,
+    pitch: float,
+    jitter: float,
+    fixed: bool = False,
 ) -> Floats:
     shaken = joints + errors(len(joints), rng, jitter) if jitter else joints
     turned = (shaken - target) @ rotation(X, -pitch) @ rotation(Z, rng.normal(0, 2.5))
     flat = turned * (1, 1, 0) / np.maximum(distance - turned[..., 2:], 0.3)
     flat[1:] += rng.uniform(0, 0.4) * bool(jitter) * (flat[:-1] - flat[1:])
-    if rng.random() < _PANNING:
+    if rng.random() < _PANNING and not fixed:
         speed = drift(rng, (len(flat), 1, 3), 40) * (0.9, 0.06, 0) * rng.random() / distance
         flat += np.cumsum(speed, 0) / TICK_RATE
     return np.asarray(flat, np.float32)
