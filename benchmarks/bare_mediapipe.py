@@ -1,4 +1,4 @@
-"""The peer for colour: MediaPipe on 15 frames a second of a video, as actspot runs it,
+"""The baseline for colour: MediaPipe on 15 frames a second of a video, as actspot runs it,
 and with the weights as Google published them.
 
 python benchmarks/bare_mediapipe.py WEIGHTS.task VIDEO PEOPLE [SECONDS]

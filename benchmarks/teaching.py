@@ -1,8 +1,8 @@
-"""Teaching, beside nearest-neighbour dynamic time warping as Wekinator and GRT use it. See docs/teaching.md.
+"""Teaching, beside nearest-neighbour dynamic time warping as Wekinator and GRT use it. See docs/accuracy.md.
 
     ACTSPOT_DATA=FOLDER python benchmarks/teaching.py [--subjects odd] [streams] [peer] [daily] [webcam] [speed]
 
-Choices are made on the odd subjects, and the even ones are reported. The peer is dtaidistance.
+Choices are made on the odd subjects, and the even ones are reported. The baseline (`peer`) is dtaidistance.
 """
 
 import argparse
