@@ -47,7 +47,8 @@ def own_set(folder: Path, reading: ReadOptions, tiers: Sequence[str] | None = No
     contents = _contents(paths, folder, manifest.actions if manifest else {}, tiers)
     wholes = [LabelledClip(path, each if isinstance(each, str) else "") for path, each in contents.items()]
     numbers, notes = (list(manifest.subjects.values()), ()) if manifest else _subjects(wholes, folder)
-    subjects, untrimmed = {}, []
+    subjects: dict[LabelledClip, int] = {}
+    untrimmed = []
     for (path, content), subject in zip(contents.items(), numbers, strict=True):
         if subject is None:
             log.warning("Left out %s, which names no subject.", one_line(str(path)))
