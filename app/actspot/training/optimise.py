@@ -61,7 +61,6 @@ def fit(
     rate: float,
     title: str,
     checkpoint: Path | None = None,
-    optimisers: Callable[[nn.Module, float], Sequence[Optimizer]] = _muon_and_adam,
     rng: np.random.Generator | None = None,
 ) -> Network:
     """Minimise `loss`, which is told the share of the steps that are done, and draws its own batch with `rng`.
@@ -70,7 +69,7 @@ def fit(
     It goes on from `checkpoint`, if that exists. The network trains on DEVICE, and comes back on the CPU.
     """
     network.to(DEVICE).train()
-    parts: list[nn.Module | Optimizer] = [network, *optimisers(network, rate)]
+    parts: list[nn.Module | Optimizer] = [network, *_muon_and_adam(network, rate)]
     done = _restore(checkpoint, parts, rng) if checkpoint and checkpoint.exists() else 0
     smoothed, saved = 0.0, time.monotonic()
     progress = trange(done, steps, initial=done, total=steps, desc=title, mininterval=5)
