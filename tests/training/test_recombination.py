@@ -41,11 +41,11 @@ def test_an_action_keeps_its_arm_and_its_label_on_another_body(donor):
     assert np.allclose(clip.joints[:, ANKLES, 0], (0.4, -0.4))
 
 
-def test_a_circle_with_both_arms_is_no_action():
+def test_a_circle_with_both_arms_is_no_circle():
     (clip,) = with_both_arms([performed(circle, "circle_clockwise")], np.random.default_rng(0))
     left, right = np.ptp(hands(clip), axis=0)
     assert np.allclose(left, right, atol=0.01)
-    assert (clip.spans, clip.weak_labels) == ((), (WeakLabel(0, clip.duration),))
+    assert (clip.spans, clip.weak_labels) == ((), (WeakLabel(0, clip.duration, (), ("clap",)),))
 
 
 def test_a_jumping_jacks_arms_alone_may_only_be_a_wave(donor):

@@ -18,6 +18,9 @@ _LONGEST = 10.0  # seconds
 _IDLE_BODY, _IDLE_ARM = 0.17, 0.2  # metres within which they stay
 # What one arm's action may be called when both arms do it.
 _WITH_BOTH_ARMS = {"wave": ("two_hand_wave", "clap"), "boxing": ("boxing", "push"), "push": ("push",)}
+_WITH_BOTH_ARMS |= dict.fromkeys(
+    ("swipe_left", "swipe_right", "circle_clockwise", "circle_counterclockwise"), ("clap",)
+)
 # And what the arms of an action of the legs may be called alone.
 _WITHOUT_LEGS = {"jumping_jack": ("two_hand_wave",), "pick_up_and_throw": ("throw",), "jog": ("boxing",)}
 

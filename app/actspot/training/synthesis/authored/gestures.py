@@ -140,12 +140,18 @@ def _wave_whole_arms(rig: SkeletonRig, action: str) -> None:
 
 
 def clap(rig: SkeletonRig, action: str) -> None:
-    wide = rig.chance(0.35)
+    wide = rig.chance(0.45)
     together = np.array([rig.between(-0.16, -0.1), rig.between(-0.25, 0.08), rig.between(0.18, 0.42)])
     opening = rig.between(0.25, 0.65) if wide else rig.between(0.05, 0.2)
     phase, angle = _bout(rig, *((0.5, 1.5) if wide else (1.6, 3.6)))
     apart = np.abs(np.cos(angle / 2)) ** rig.between(1, 2) * opening
     hands = together + apart * (1, 0, 0) - apart**2 * (0, 0, 0.6)
+    if wide:  # the hands may sink as they part, and come back higher
+        hands += np.maximum(np.sin(angle + np.pi), 0) * (0, -rig.between(0, 0.3), 0) - apart * (
+            0,
+            rig.between(0, 0.2),
+            0,
+        )
     with rig.doing(action):
         rig.move(rig.between(0.3, 0.5), right=hands[0], left=hands[0])
         rig.play(phase, right=hands, left=hands)

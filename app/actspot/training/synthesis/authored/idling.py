@@ -208,7 +208,7 @@ def mime(rig: SkeletonRig) -> None:
 def roll_arms(rig: SkeletonRig) -> None:
     """Both arms turn in circles beside or before the body, as in warming up, rowing or winding."""
     centre, radius = rig.near((0.1, -0.12, 0.22), (0.1, 0.1, 0.08)), rig.between(0.08, 0.45)
-    across = rig.near((0, 0, 1), (0.6, 0, 0.1)) * rig.rng.choice([-1, 1])
+    across = rig.near((0, 0, 1), (0.4, 0, 0.1)) * rig.rng.choice([-1, 1])
     seconds = rig.between(1, 3.5)
     phase, lag = rig.phase(seconds), np.pi * rig.chance(0.35)
     angle = 2 * np.pi * seconds * phase * rig.between(0.6, 2.4 - 3 * radius)
