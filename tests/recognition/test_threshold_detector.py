@@ -14,12 +14,12 @@ NO_MOTION = np.zeros((1, 13, 3), np.float32)
 ACTIONS = [Action(name, name == "wave", name == "squat", (), NO_MOTION) for name in ("wave", "throw", "catch", "squat")]
 
 
-def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0), ongoing=None):
-    """Each stretch is (action or None, ticks, probability); every action claims to have begun a second before it."""
+def detections(*stretches, legs=True, threshold=0.6, calibration=(1, 0), ongoing=None, since=1):
+    """Each stretch is (action or None, ticks, probability); every action claims to have begun `since` s before it."""
     rows, timing = [], []
     for name, ticks, probability in stretches:
         rows += [[1 - probability, *(probability * (action.name == name) for action in ACTIONS)]] * ticks
-        timing += [(1 + tick / 15, 0.2 - tick / 15) for tick in range(ticks)]
+        timing += [(since + tick / 15, 0.2 - tick / 15) for tick in range(ticks)]
     count = len(rows)
     scores = Scores(
         np.float32(rows), np.array(timing), np.ones((count, 2)), np.full(count, legs), np.empty(0), None, None
@@ -66,6 +66,11 @@ def test_a_bout_that_falters_is_one_event():
 def test_a_slow_bout_is_one_event_while_it_is_said_to_go_on():
     slow = (REST, *[("wave", 15, 0.9), (None, 30, 0)] * 3)
     assert (names(*slow), names(*slow, ongoing="wave")) == (["wave"] * 3, ["wave"])
+
+
+def test_a_bout_that_was_slow_to_show_may_pause_for_longer():
+    slow = (REST, REST, *[("wave", 15, 0.9), (None, 32, 0)] * 3)
+    assert (names(*slow), names(*slow, since=2)) == (["wave"] * 3, ["wave"])
 
 
 def test_one_motion_gets_one_name():

@@ -34,6 +34,7 @@ ANKLE_HEIGHT = 0.08
 BONE_LENGTHS = (SHOULDER_WIDTH, *(UPPER_ARM, FOREARM) * 2, TORSO, TORSO, HIP_WIDTH, *(THIGH, SHIN) * 2)
 
 MIN_VISIBILITY = 0.2  # of an estimator's score. It is low, because a limb behind the body is still placed well
+Y_UP = np.array([(1, 0, 0), (0, -1, 0)], np.float32)  # the matrix from pixels to a body's three axes
 _PALM = 0.18  # of the forearm's length, from the wrist to where we take it
 _IN_COCO = [0, *range(5, 17)]
 _IN_MEDIAPIPE = [0, 11, 12, 13, 14, 15, 16, 23, 24, 25, 26, 27, 28]

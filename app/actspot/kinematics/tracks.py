@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from actspot.core.records import Body, Box, FrameResult, Person, Pose
-from actspot.core.skeleton import JOINT_COUNT
+from actspot.core.skeleton import JOINT_COUNT, Y_UP
 from actspot.sources.base import SourceInfo
 
 FORMAT = 1
-_Y_UP = np.array([(1, 0, 0), (0, -1, 0)], np.float32)  # from pixels to a body's three axes
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +69,7 @@ class PoseTracks:
             distance=float(value("distance")) or None,
             attended=bool(value("attended")),
             body=Body(
-                (value("joints") @ _Y_UP, value("visible")) if in_color else None,
+                (value("joints") @ Y_UP, value("visible")) if in_color else None,
                 (value("space"), value("space_visible")) if in_depth else None,
             ),
         )

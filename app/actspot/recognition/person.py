@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from actspot.core.actions import TICK_RATE
 from actspot.core.arrays import Floats
 from actspot.core.records import Body, Landmarks
-from actspot.core.skeleton import JOINT_COUNT
+from actspot.core.skeleton import JOINT_COUNT, Y_UP
 from actspot.features.body_grid import BodyGrid
 from actspot.recognition.detector import KeypointSequence, Observation, Transition
 from actspot.recognition.loaded_model import LoadedModel
@@ -20,7 +20,6 @@ from actspot.tracking.depth.tracker import Silhouette
 
 _STALE = 0.3  # seconds for which a stream's last measurement stands in for a missing one
 _NOTHING_VISIBLE = np.zeros(JOINT_COUNT, np.bool_)
-_Y_UP = np.array([(1, 0, 0), (0, -1, 0)], np.float32)  # from pixels to a body's three axes
 
 
 class KeypointInterpolator:
@@ -105,7 +104,7 @@ class PersonRecogniser:
         if not self.landmarks:
             self._end_observation()
         self.landmarks = landmarks
-        self.in_color.add(time, landmarks.in_scene.astype(np.float32, copy=False) @ _Y_UP, landmarks.visible)
+        self.in_color.add(time, landmarks.in_scene.astype(np.float32, copy=False) @ Y_UP, landmarks.visible)
 
     def sample(self, times: Sequence[float]) -> None:
         for time in times:

@@ -23,6 +23,7 @@ from actspot.recognition.neural.scorer import STREAMS, Scorer, Scores
 _SMOOTHING_TICKS = 3
 _RELEASE = 0.4  # of the threshold: below this an event is over
 _BOUT_PAUSE = 1.6  # seconds: a score needs 1.2 to rise again, so within this the motion has hardly paused
+_REST, _SLOW_BOUT_PAUSE = 0.4, 3.0  # seconds: for which the motion itself may stop; the most in all
 _MIN_SECONDS = 0.3
 _SHOWS_AFTER = 0.5  # seconds from the start of a bout until it is said to be going on
 _BRIEFEST_BOUT = 0.6  # seconds, of one that is cut short
@@ -122,7 +123,7 @@ class ThresholdDetector(EventDetector):
             active.action.cyclic and scores.ongoing is not None and scores.ongoing[row, self._active_index] >= threshold
         ):
             self._last_strong = time  # a slow bout's event score dips for longer than this one
-        elif not active.action.cyclic or time - self._last_strong > _BOUT_PAUSE:
+        elif not active.action.cyclic or time - self._last_strong > _longest_pause(active):
             return self._end_active()
         return []
 
@@ -144,6 +145,11 @@ class ThresholdDetector(EventDetector):
         self.active = self._previous = Detection(action, start, time, time, confidence, streams)
         self._active_index, self._last_strong = best, time
         return [*ended, Started(self.active)]
+
+
+def _longest_pause(bout: Detection) -> float:
+    """A slow bout's score takes longer to rise, after each of its pauses too."""
+    return max(_BOUT_PAUSE, min(bout.detected_at - bout.start + _REST, _SLOW_BOUT_PAUSE))
 
 
 def _streams_of(scores: Scores, row: int) -> tuple[str, ...]:
