@@ -2,6 +2,7 @@
 
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -26,7 +27,12 @@ from actspot.training.synthesis.streams import Splicer
 
 # Steps and learning rate. Each stage goes on from the one before, with more subjects.
 _EDMM_FIRST, _EDMM_ALL = (14_000, 4e-3), (2_500, 1.2e-3)
-_JOINT_STAGES = {"development": (9_000, 3e-3), "odd": (19_000, 2.5e-3), "all": (22_000, 2.5e-3)}
+_JOINT_STAGES = {
+    "development": (9_000, 3e-3),
+    "odd": (19_000, 2.5e-3),
+    "all": (22_000, 2.5e-3),
+    "refinement": (3_000, 6e-4),
+}
 _DROPOUT = 0.02  # with so much augmentation, more only slows learning
 _MINED_FROM = 800  # versions of each kind of idling
 _THRESHOLD = 0.6
@@ -48,11 +54,13 @@ class BuiltInRecipe:
             network, corpus.depth(), splicer, SamplingMix(), self.run.steps(steps), rate, checkpoint, samplers
         )
 
-    def joint_stage(self, subjects: str, earlier: JointNetwork | None = None, edmm: bytes = b"") -> JointNetwork:
+    def joint_stage(
+        self, stage: str, subjects: str, earlier: JointNetwork | None = None, edmm: bytes = b""
+    ) -> JointNetwork:
         """A later stage also learns from the authored idling that the `earlier` network takes for an action, and from
         the joints that the `edmm` graph finds in the recorded depth."""
-        corpus, (steps, rate) = self._corpus(subjects, 2 + list(_JOINT_STAGES).index(subjects)), _JOINT_STAGES[subjects]
-        rng, checkpoint = corpus.rng, self.run.workspace / f"joints-{subjects}.pt"
+        corpus, (steps, rate) = self._corpus(subjects, 2 + list(_JOINT_STAGES).index(stage)), _JOINT_STAGES[stage]
+        rng, checkpoint = corpus.rng, self.run.workspace / f"joints-{stage}.pt"
         if earlier:
             read, recordings = edmm_runner(edmm), (2 * corpus.depth())[: self.run.steps(steps)]
             as_seen = [virtual_sensor.as_seen(read, recording, rng, BUILT_IN) for recording in recordings]
@@ -63,9 +71,16 @@ class BuiltInRecipe:
         network = earlier or JointNetwork(len(BUILT_IN.names), dropout=_DROPOUT)
         return fit_joints(network, samples, rng, self.run.steps(steps), rate, checkpoint, loss)
 
+    def refined(self, subjects: str, network: JointNetwork, edmm: bytes) -> JointNetwork:
+        """The mean of the weights before and after a short last stage. Either alone has more quirks of its own."""
+        before = deepcopy(network.state_dict())
+        after = self.joint_stage("refinement", subjects, network, edmm).state_dict()
+        network.load_state_dict({name: (weights + after[name]) / 2 for name, weights in before.items()})
+        return network
+
     def calibration(self, development: JointNetwork) -> tuple[float, float]:
         """From the subjects whom the first stage left out."""
-        model = self._draft(self._corpus("development", 5), development)
+        model = self._draft(self._corpus("development", 6), development)
         files = [file for file in available_files(self.data) if is_validation(file.subject)]
         return platt_scaling(motion_trials(files, recogniser_of(model)).verdicts)
 
@@ -73,7 +88,7 @@ class BuiltInRecipe:
         self, subjects: str, edmm: bytes, joints: JointNetwork, calibration: tuple[float, float]
     ) -> TrainedModel:
         """Fit the fusion head to the two networks, and export all three."""
-        corpus = self._corpus(subjects, 6)
+        corpus = self._corpus(subjects, 7)
         model = self._draft(corpus, joints)
         model = replace(model, graphs={**model.graphs, "edmm": edmm}, calibration=calibration)
         authored = Splicer(corpus.authored, BUILT_IN, corpus.rng, everyday=True)
@@ -103,11 +118,12 @@ def train_built_in(data: Path, subjects: str, run: TrainingRun) -> TrainedModel:
     Corpus(data, subjects, run, seeded(run, 0)).check()
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         pending = pool.submit(recipe.edmm_stage, "odd" if subjects == "all" else subjects)
-        joints = recipe.joint_stage("development")
+        joints = recipe.joint_stage("development", "development")
         calibration, edmm = recipe.calibration(joints), pending.result()
         first_edmm = export.edmm_graph(edmm)
         if subjects == "all":
             pending = pool.submit(recipe.edmm_stage, subjects, edmm)
         for stage in list(_JOINT_STAGES)[1 : list(_JOINT_STAGES).index(subjects) + 1]:
-            joints = recipe.joint_stage(stage, joints, first_edmm)
+            joints = recipe.joint_stage(stage, stage, joints, first_edmm)
+        joints = recipe.refined(subjects, joints, first_edmm)
         return recipe.assemble(subjects, export.edmm_graph(pending.result()), joints, calibration)
