@@ -29,6 +29,7 @@ _GAP_TICKS = 3  # unseen, after which a track may have found someone else
 _DOUBT_TICKS = 2 * TICK_RATE  # after which a doubt that nothing has confirmed lapses
 _OVERLAP = 0.45  # metres between two people, within which their measurements may be mixed up
 _BLEND_TICKS = 20  # after an overlap, in which a track cannot turn into someone new
+_BLEND_COST = 2.0  # the most at which it can turn into someone known meanwhile
 _BREAK_COST = 1.2  # of being someone new, for a track that has a person
 _SETTLE_TICKS = 4  # for which a track in doubt must be its person's best match
 _PROBATION_TICKS = 15  # the same, once it has taken a known id: whoever comes in is first seen only in part
@@ -193,7 +194,7 @@ class Reidentifier:
             for identity in (*self._identities, None)
             if identity in (None, track.identity) or identity not in taken
         ]
-        best = _cheapest_pairs(options)
+        best = _cheapest_pairs(options, tick)
         anyone_absent = any(identity not in taken and identity.last_tick < tick for identity in self._identities)
         for track in in_view:
             if track not in best:
@@ -219,7 +220,7 @@ class Reidentifier:
         track.identity = identity
 
 
-def _cheapest_pairs(options: list[tuple[float, _Track, _Identity | None]]) -> dict[_Track, _Match]:
+def _cheapest_pairs(options: list[tuple[float, _Track, _Identity | None]], tick: int) -> dict[_Track, _Match]:
     """Each track's match, from the costs of its options. No two tracks get one person."""
     best: dict[_Track, _Match] = {}
     costs: dict[_Track, float] = {}
@@ -228,9 +229,15 @@ def _cheapest_pairs(options: list[tuple[float, _Track, _Identity | None]]) -> di
             continue
         if track in best:
             best[track] = best[track]._replace(margin=min(best[track].margin, cost - costs[track]))
-        elif cost < _BREAK_COST or identity in (None, track.identity):
+        elif cost < _max_cost(track, tick) or identity in (None, track.identity):
             best[track], costs[track] = _Match(identity, np.inf), cost
     return best
+
+
+def _max_cost(track: _Track, tick: int) -> float:
+    """Of taking another's id. Just after an overlap in colour, each is partly hidden and fits nobody well."""
+    just_met = track.identity and "pose" in track.cues and tick - track.mixed_tick <= _BLEND_TICKS
+    return _BLEND_COST if just_met else _BREAK_COST
 
 
 def _is_decided(track: _Track, match: _Match, clear: bool) -> bool:

@@ -30,6 +30,10 @@ class CameraMotion:
         self._people, self._ticks = self._reference, 0
         self._probes, self._levels = np.zeros(0, np.intp), np.zeros(0, np.int16)
 
+    @property
+    def is_moving(self) -> bool:
+        return self._moving
+
     def to_scene(self, pixels: Floats) -> Floats:
         return np.asarray(pixels * self._scale + self._offset, np.float32)
 

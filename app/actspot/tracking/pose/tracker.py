@@ -250,7 +250,8 @@ class PoseTracker:
         found = find_pose(track.estimator, image, track.roi, hidden, quarter_turns=turns)
         if found is None or not self._is_own(found, track):
             return None
-        if track.confirmed or (not track.number and _is_passing(found, track.last, self._previous_image, image)):
+        may_be_passing = not (track.number or self._camera.is_moving)  # in a pan, furniture passes too
+        if track.confirmed or (may_be_passing and _is_passing(found, track.last, self._previous_image, image)):
             return found
         agrees = self._passes_mirror_check(found, track, image)
         track.passed_checks, track.failed_check = (track.passed_checks + 1, track.failed_check) if agrees else (0, True)
