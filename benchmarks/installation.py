@@ -104,7 +104,7 @@ def latency(recording: str, seconds: float, folder: Path) -> None:
     from actspot.pipeline.loop import Pipeline
 
     model = load_model()
-    actions = [action.name for action in model.actions]
+    actions = model.action_names
     with (
         receivers(folder) as (settings, arrivals),
         Triggers(settings) as triggers,

@@ -17,6 +17,7 @@ from actspot.cli.options import (
 )
 from actspot.cli.recipe_options import add_recipe_options, plan_from, require_training_libraries
 from actspot.core.errors import ActspotError
+from actspot.training import BUILT_IN_RECIPE
 
 if TYPE_CHECKING:
     from actspot.evaluation.metrics import EventMetrics
@@ -180,7 +181,7 @@ def _held_out_model(args: argparse.Namespace, protocol: str) -> "TrainedModel":
     from actspot.model.kinds import TrainedModel
     from actspot.training.protocols import SUBJECTS
 
-    model, of_a_detector = load_model(args.model), args.recipe in ("built-in", "detector", "default")
+    model, of_a_detector = load_model(args.model), args.recipe in (BUILT_IN_RECIPE, "detector", "default")
     if not of_a_detector or not isinstance(model, TrainedModel) or protocol not in SUBJECTS:
         raise ActspotError(
             "On a data set, --model takes only a model of the recipe built-in or detector, with --protocol odd or "

@@ -65,7 +65,7 @@ class Pipeline:
         self._measurer.options = options
 
     def _check(self, options: PipelineOptions) -> None:
-        options.check_actions([action.name for action in self._model.actions])
+        options.check_actions(self._model.action_names)
         if options.max_distance and "depth" not in self._streams:
             raise ActspotError(f"A maximum distance needs depth, and {self._info.name} gives none. Use a zone.")
 

@@ -30,9 +30,8 @@ class PacedSource(Source):
         while True:
             elapsed = None
             for frame in self._source.frames():
-                offset = min(
-                    offset, latest + LONGEST_WAIT - frame.time
-                )  # or it would pass for a camera that has stalled
+                # A long gap in the file would pass for a camera that has stalled.
+                offset = min(offset, latest + LONGEST_WAIT - frame.time)
                 latest = elapsed = offset + frame.time
                 began = time.monotonic() - elapsed if began is None else began
                 due = began + elapsed

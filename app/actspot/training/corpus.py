@@ -62,13 +62,16 @@ class Corpus:
         """Real motion in space and in pictures, most of it without times."""
         return [clip for clip in (*motion_clips(self.data), *library.other_clips(self.data)) if self.has(clip)]
 
+    @cached_property
+    def motion_in_space(self) -> list[Clip]:
+        return [clip for clip in self.motion if clip.visible is None]
+
     def depth(self, *, for_fusion: bool = False) -> list[datasets.DepthClip]:
         clips = (clip for clip in datasets.utd_clips(self.data) if self.has(clip))
         return [datasets.utd_depth(self.data, clip) for clip in clips if _kept_for_fusion(clip) == for_fusion]
 
     def motion_sampler(self) -> ClipSampler:
-        """Real motion in space."""
-        clips = [clip for clip in self.motion if clip.visible is None]
+        clips = self.motion_in_space
         blends = list(library.untimed_blends(clips, self.rng, 2))
         mixtures = recombined([*clips, *blends], clips, self.rng, 2)
         return ClipSampler([*clips, *clips, *blends, *mixtures], BUILT_IN, self.rng, _SHARES)
@@ -103,7 +106,7 @@ class Corpus:
 
     def _recombined_samples(self) -> list[tuple[float, Iterator[JointSample]]]:
         """Timed actions of the arms on real bodies, and near misses that are made from real actions."""
-        rng, real = self.rng, [clip for clip in self.motion if clip.visible is None]
+        rng, real = self.rng, self.motion_in_space
         timed = self.timed + self.authored[: len(self.authored) // 4]
         arms, legs = ([clip for clip in timed if clip.arms_only == wanted] for wanted in (True, False))
         near_misses = [*with_both_arms(3 * real + arms, rng), *without_legs(real + legs, real, rng)]

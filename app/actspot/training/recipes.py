@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actspot.model.kinds import TrainedModel
 from actspot.recognition.neural.networks import Networks, edmm_runner
-from actspot.training import export
+from actspot.training import BUILT_IN_RECIPE, export
 from actspot.training.calibration import platt_scaling
 from actspot.training.catalogue import BUILT_IN
 from actspot.training.corpus import Corpus
@@ -108,7 +108,8 @@ class BuiltInRecipe:
         clips = sorted(
             corpus.timed + corpus.authored + corpus.floor, key=lambda c: (c.source != "UTD-MHAD", bool(c.source))
         )
-        record = {"recipe": "built-in", "subjects": corpus.subjects, "seed": self.run.seed, "effort": self.run.effort}
+        run = self.run
+        record = {"recipe": BUILT_IN_RECIPE, "subjects": corpus.subjects, "seed": run.seed, "effort": run.effort}
         return TrainedModel("default", describe_actions(clips, BUILT_IN), graphs, _THRESHOLD, record)
 
 

@@ -35,8 +35,8 @@ class TakeTile(QAbstractButton):
             painter.setBrush(theme.color("window"))
             painter.drawRoundedRect(rect, 7, 7)
             painter.setClipRect(rect)
-            seconds, text_roles = time.monotonic() - self._began, (theme.color("text"), theme.color("accent"))
-            draw_prototype(painter, rect.adjusted(3, 3, -3, -6), self.figure, seconds, *text_roles, self.mirror)
+            seconds, colors = time.monotonic() - self._began, (theme.color("text"), theme.color("accent"))
+            draw_prototype(painter, rect.adjusted(3, 3, -3, -6), self.figure, seconds, *colors, self.mirror)
             self._draw_note(painter, rect.adjusted(5, 2, -3, 16 - HEIGHT))
 
     def _draw_note(self, painter: QPainter, rect: QRectF) -> None:

@@ -13,10 +13,8 @@ _STILL_TICKS = 5  # between looks while the camera is still
 _MOVING_TICKS = 8  # after a step, in which it is looked at in every tick
 _GATES = (0.25, 0.15, 0.08, 0.05, 0.05)  # metres from its plane within which a point counts, in each iteration
 _DAMPING = 0.02  # of the points: so that nothing is made of a direction that few surfaces show
-_MIN_STEP, _WIDESPREAD = (
-    0.012,
-    0.2,
-)  # metres by which this share of the surfaces must move: more than a door has
+_MIN_STEP = 0.012  # metres
+_WIDESPREAD = 0.2  # the share of the surfaces that must move by so much: more than a door has
 _GRAZING = 0.25  # a cosine. What is seen more nearly edge on is mostly the gap between a near and a far surface
 _MIN_INLIERS = 0.5  # of the reference's points. With fewer, the image was cut or the room has changed
 

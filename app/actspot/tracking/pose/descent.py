@@ -19,9 +19,8 @@ class Descent:
 
     def __init__(self) -> None:
         self._up_ticks = _STEADY_TICKS  # since they were last down
-        self._shoulder_row = (
-            np.inf
-        )  # in the image: it follows the shoulders up at once, and down slowly if they are upright
+        # In the image: it follows the shoulders up at once, and down slowly if they are upright.
+        self._shoulder_row = np.inf
         self._before: tuple[Landmarks, Color] | None = None  # when they were last up
 
     @property

@@ -1,6 +1,5 @@
 """MediaPipe's poses in the videos that may be trained on. No simulation has its real errors."""
 
-import io
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -13,14 +12,13 @@ from tqdm import tqdm
 
 from actspot.core.arrays import Floats
 from actspot.core.options import PipelineOptions
-from actspot.core.safe_files import write_whole
 from actspot.core.skeleton import JOINT_COUNT
 from actspot.pipeline.clock import TickClock
 from actspot.simulation.geometry import sample
 from actspot.sources.opening import open_source
 from actspot.tracking.pose.backend import pose_backend
 from actspot.tracking.pose.tracker import PoseTracker
-from actspot.training.cache import feature_folder, stamps
+from actspot.training.cache import cached_array, feature_folder, stamps
 from actspot.training.datasets.kinect import found
 from actspot.training.datasets.motion_sets import in_image_plane, label_rule, weakly_labelled
 from actspot.training.motion import RATE, Clip
@@ -45,11 +43,7 @@ def video_clips(data: Path, has_subject: Callable[[int], bool]) -> Iterator[Clip
 
 def _main_poses(video: Path) -> tuple[Floats, NDArray[np.bool_]] | None:
     """Of whoever is most in view, at `RATE` from when they are found: pixels, and which joints are visible."""
-    entry = feature_folder(video, stamps([video])) / "poses.npy"
-    if not entry.exists():
-        np.save(content := io.BytesIO(), _measure(video))
-        write_whole(entry, content.getvalue())
-    rows = np.load(entry)
+    rows = cached_array(feature_folder(video, stamps([video])), "poses", lambda: _measure(video))
     if len(rows) < RATE // 2:
         return None
     measured, times = rows[:, 0, 3], np.arange(rows[0, 0, 3], rows[-1, 0, 3], 1 / RATE)

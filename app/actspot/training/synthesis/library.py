@@ -33,7 +33,7 @@ _GAP = 3.0  # seconds
 def recorded_clips(data: Path) -> list[Clip]:
     """The performances of built-in actions, from all four data sets."""
     clips = [levelled(clip) for clip in (*datasets.utd_clips(data), *datasets.msr_clips(data))]
-    for stream in map(levelled, (*datasets.utkinect_streams(data), *datasets.precog_streams(data))):
+    for stream in _continuous_streams(data):
         for span in stream.spans:
             if span.action in _SHARED and span.end - span.start > 0.6:
                 action, joints = _SHARED[span.action], stream.cut(span.start, span.end).joints
@@ -46,12 +46,16 @@ def recorded_clips(data: Path) -> list[Clip]:
 def other_clips(data: Path) -> Iterator[Clip]:
     """Those sets' other actions, with one label for a whole clip."""
     clips = [levelled(clip) for clip in datasets.msr_clips(data, built_in=False)]
-    for stream in map(levelled, (*datasets.utkinect_streams(data), *datasets.precog_streams(data))):
+    for stream in _continuous_streams(data):
         clips += (clip for clip in segments([stream]) if clip.spans and clip.action not in _SHARED)
     for clip in clips:
         if clip.action and (rule := label_rule(clip.source, clip.action)):
             joints = on_average_body(facing_front(clip.joints))
             yield weakly_labelled(replace(clip, joints=joints, spans=(), name=clip.action), rule)
+
+
+def _continuous_streams(data: Path) -> Iterator[Clip]:
+    return map(levelled, (*datasets.utkinect_streams(data), *datasets.precog_streams(data)))
 
 
 def standardised(stream: Clip) -> Clip:

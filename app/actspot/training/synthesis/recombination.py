@@ -41,8 +41,7 @@ class _Performance:
 
 def recombined(clips: Sequence[Clip], donors: Sequence[Clip], rng: np.random.Generator, each: int) -> Iterator[Clip]:
     """So many versions of each short clip in space, with the parts that do not matter taken from `donors`."""
-    others = _performances(donors)
-    bodies = [other for other in others if not other.body_moves]
+    bodies = _standing_still(donors)
     idle_arms = [_arm(other.clip.joints, side) for other in bodies for side in (0, 1) if not other.arms[side]]
     silent = [other for other in bodies if not other.actions]
     for own in _performances(clips) * each if idle_arms and silent else ():
@@ -50,8 +49,10 @@ def recombined(clips: Sequence[Clip], donors: Sequence[Clip], rng: np.random.Gen
         if not own.body_moves:
             joints = _looped(bodies[rng.integers(len(bodies))].clip.joints, len(joints), rng)
             for side in (0, 1):
-                arm = _arm(own.clip.joints, side) if own.arms[side] else idle_arms[rng.integers(len(idle_arms))]
-                _attach(joints, side, arm if own.arms[side] else _looped(arm, len(joints), rng))
+                if own.arms[side]:
+                    _attach(joints, side, _arm(own.clip.joints, side))
+                else:
+                    _attach(joints, side, _looped(idle_arms[rng.integers(len(idle_arms))], len(joints), rng))
         elif not own.clip.spans and all(_is_of_the_legs(name) for name in own.actions):
             donor = _looped(silent[rng.integers(len(silent))].clip.joints, len(joints), rng)
             share = rng.uniform(0.3, 1)
@@ -62,7 +63,7 @@ def recombined(clips: Sequence[Clip], donors: Sequence[Clip], rng: np.random.Gen
 
 def with_both_arms(clips: Sequence[Clip], rng: np.random.Generator) -> Iterator[Clip]:
     """Movements of one arm, with the other doing the same or something else. Hardly any of these is an action."""
-    single = [each for each in _performances(clips) if not each.body_moves and sum(each.arms) == 1]
+    single = [each for each in _standing_still(clips) if sum(each.arms) == 1]
     silent = [each for each in single if not each.actions]
     for own in single:
         joints, side = own.clip.joints.copy(), own.arms.index(True)
@@ -77,7 +78,7 @@ def with_both_arms(clips: Sequence[Clip], rng: np.random.Generator) -> Iterator[
 
 def without_legs(clips: Sequence[Clip], donors: Sequence[Clip], rng: np.random.Generator) -> Iterator[Clip]:
     """The arms of an action of the legs, on someone who stands still. That is not the action."""
-    bodies = [other for other in _performances(donors) if not other.body_moves]
+    bodies = _standing_still(donors)
     for own in _performances(clips) if bodies else ():
         if any(own.arms) and own.actions and all(BUILT_IN[name].needs_legs for name in own.actions):
             joints = _looped(bodies[rng.integers(len(bodies))].clip.joints, len(own.clip.joints), rng)
@@ -93,6 +94,10 @@ def _as_no_action(own: _Performance, joints: Floats, may_become: Mapping[str, tu
 
 def _is_of_the_legs(name: str) -> bool:
     return BUILT_IN[name].needs_legs and not BUILT_IN[name].needs_arms
+
+
+def _standing_still(clips: Sequence[Clip]) -> list[_Performance]:
+    return [each for each in _performances(clips) if not each.body_moves]
 
 
 def _performances(clips: Sequence[Clip]) -> list[_Performance]:

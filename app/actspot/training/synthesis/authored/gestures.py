@@ -147,11 +147,8 @@ def clap(rig: SkeletonRig, action: str) -> None:
     apart = np.abs(np.cos(angle / 2)) ** rig.between(1, 2) * opening
     hands = together + apart * (1, 0, 0) - apart**2 * (0, 0, 0.6)
     if wide:  # the hands may sink as they part, and come back higher
-        hands += np.maximum(np.sin(angle + np.pi), 0) * (0, -rig.between(0, 0.3), 0) - apart * (
-            0,
-            rig.between(0, 0.2),
-            0,
-        )
+        dip = np.maximum(np.sin(angle + np.pi), 0) * (0, -rig.between(0, 0.3), 0)
+        hands += dip - apart * (0, rig.between(0, 0.2), 0)
     with rig.doing(action):
         rig.move(rig.between(0.3, 0.5), right=hands[0], left=hands[0])
         rig.play(phase, right=hands, left=hands)
